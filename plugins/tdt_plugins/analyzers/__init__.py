@@ -1,0 +1,1 @@
+"""Analyzers: from words to terms, in each language."""

@@ -1,0 +1,1 @@
+"""Ready-made systems, a TOML file each."""

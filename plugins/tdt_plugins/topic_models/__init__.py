@@ -1,0 +1,1 @@
+"""Topic models: from the members of a topic to one similarity."""

@@ -1,0 +1,3 @@
+from tdt.cli.main import main
+
+main()

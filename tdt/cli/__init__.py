@@ -1,0 +1,9 @@
+"""The `tdt` command. A command's module imports nothing numerical until it runs.
+
+A plugin adds a command by registering a click command in the group `tdt.command`. It may use the
+options here, which hand it keyword arguments ready for the Python API.
+"""
+
+from tdt.cli.options import cost_options, jobs_option, out_option, run_options, stories_argument
+
+__all__ = ["cost_options", "jobs_option", "out_option", "run_options", "stories_argument"]

@@ -1,0 +1,34 @@
+"""`tdt evaluate`."""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+import tdt
+from tdt.cli.options import complete_option, cost_options, link_options, tracking_options
+
+
+@click.command()
+@click.argument("scores")
+@click.argument("stories", required=False)
+@click.option(
+    "--out", type=click.Path(file_okay=False), help="A folder for metrics.json and det.png."
+)
+@click.option("--task", help="The task's name. Default: what the columns of SCORES imply.")
+@link_options
+@tracking_options
+@complete_option
+@cost_options
+def evaluate(**options: Any) -> None:
+    """Measure any system's scores.tsv against the labels of STORIES.
+
+    Give the options that chose the trials, as you would to the task's own command.
+    """
+    origin = click.get_current_context().get_parameter_source
+    given = {
+        name: value for name, value in options.items() if origin(name) != ParameterSource.DEFAULT
+    }
+    if given["costs"] == tdt.Costs():
+        del given["costs"]
+    click.echo(tdt.measures_text(tdt.evaluate(**given)))

@@ -1,0 +1,112 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+import tdt
+
+Command = Callable[..., Any]
+
+
+def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(function: Command) -> Command:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _limit_threads(
+    _context: click.Context, _option: click.Parameter, jobs: int | None
+) -> int | None:
+    if jobs is not None and jobs > 0:
+        os.environ.setdefault("POLARS_MAX_THREADS", str(jobs))  # read when polars is imported
+    return jobs
+
+
+def _settings(
+    _context: click.Context, _option: click.Parameter, texts: list[str]
+) -> dict[str, Any]:
+    return dict(tdt.parse_setting(text) for text in texts)
+
+
+stories_argument = click.argument("stories")
+out_option = click.option(
+    "--out", required=True, type=click.Path(file_okay=False), help="The folder for the results."
+)
+jobs_option = click.option(
+    "--jobs",
+    type=int,
+    metavar="N",
+    is_eager=True,
+    callback=_limit_threads,
+    help="Threads to use. Default: one for each core.",
+)
+complete_option = click.option(
+    "--complete",
+    is_flag=True,
+    help="Every story was judged for every topic, so a story without labels is off-topic.",
+)
+system_options = stacked(
+    click.option(
+        "--system", default="default", metavar="NAME_OR_FILE", help="A system's name or TOML file."
+    ),
+    click.option(
+        "--train", metavar="STORIES", help="Stories to train the system and threshold on."
+    ),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_settings,
+        help="Changes one value of the system. May be repeated.",
+    ),
+)
+deferral_option = click.option(
+    "--deferral",
+    type=int,
+    metavar="N",
+    help="A decision sees the N - 1 stories or source files after its own.",
+)
+run_options = stacked(
+    stories_argument, out_option, system_options, deferral_option, complete_option, jobs_option
+)
+link_options = stacked(
+    click.option(
+        "--pairs", metavar="FILE", help="A TSV with a, b, and maybe same, topic and grade."
+    ),
+    click.option("--seed", type=int, default=0, help="Seeds the pairs sampled from the labels."),
+)
+tracking_options = stacked(
+    click.option(
+        "--topics", metavar="FILE", help="A TSV with topic and story: the training stories."
+    ),
+    click.option(
+        "--nt", type=int, metavar="N", help="Training stories a topic. Default: 1, or all listed."
+    ),
+    click.option(
+        "--horizon-days",
+        type=float,
+        metavar="D",
+        help="Scores only stories up to D days after a topic's last training story.",
+    ),
+)
+
+
+def cost_options(function: Command) -> Command:
+    """Adds the three options of the detection cost, and passes them on as `costs`."""
+
+    @click.option("--miss-cost", default=1.0, show_default=True, help="The cost of a miss.")
+    @click.option("--false-alarm-cost", default=0.1, show_default=True, help="Of a false alarm.")
+    @click.option("--prior", default=0.02, show_default=True, help="The prior of a target.")
+    @wraps(function)
+    def with_costs(miss_cost: float, false_alarm_cost: float, prior: float, **rest: Any) -> Any:
+        return function(costs=tdt.Costs(miss_cost, false_alarm_cost, prior), **rest)
+
+    return with_costs

@@ -1,0 +1,124 @@
+"""Finds each story's best earlier match under a comparator and pair factors."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt.base import batches
+from tdt.components.pipeline import Pipeline
+from tdt.corpus import Floats, Ints
+from tdt.space import Neighbours, SparseView, Stage, Stream, View
+
+FIRST_DEPTH, DEEPER = 4, 8
+CANDIDATES_AT_ONCE = 1 << 21
+
+Score = Callable[[Ints, Ints], Floats]
+
+
+class Matches(NamedTuple):
+    """For each story, its best earlier match and their similarity; -1 and 0 if there is none."""
+
+    nearest: Ints
+    scores: Floats
+
+
+class _Source(NamedTuple):
+    """Views that are searched as one, and the weight of that search's scores."""
+
+    weights: Mapping[str, float]
+    scale: float
+
+
+class Matcher:
+    """Exact for a weighted sum of views. Any other comparator scores its shortlist."""
+
+    def __init__(self, pipeline: Pipeline, stream: Stream) -> None:
+        self._pipeline, self._stream = pipeline, stream
+        self._comparator = pipeline.system.comparator
+        self._weights = self._comparator.linear_weights(stream)
+
+    def candidates(self, k: Mapping[str, int] | int) -> tuple[Ints, Ints]:
+        """The earlier and the later story of each pair in the views' top `k`, by later story."""
+        rows = np.arange(len(self._stream))
+        depths = k if isinstance(k, Mapping) else dict.fromkeys(self._stream.views, k)
+        found = [self._neighbours({name: 1.0}, depth, None, None) for name, depth in depths.items()]
+        return _as_pairs(found, rows)
+
+    def best(self, score: Score, *, rescored: bool) -> Matches:
+        count = len(self._stream)
+        if self._weights is None:
+            best = Matches(np.full(count, -1), np.full(count, -np.inf))
+            _improve(best, *self.candidates(self._comparator.shortlist()), score)
+            return Matches(best.nearest, np.where(best.nearest < 0, 0.0, best.scores))
+        best = Matches(np.full(count, -1), np.zeros(count))
+        depth = FIRST_DEPTH if rescored or len(self._sources) > 1 else 1
+        pending = self._search(best, None, depth, score)
+        while len(pending) and depth > 1:  # without factors, one search's top match is final
+            depth = min(depth * DEEPER, count)
+            spans = batches(len(pending), max(1, CANDIDATES_AT_ONCE // depth))
+            pending = np.concatenate([self._search(best, pending[s], depth, score) for s in spans])
+        return best
+
+    def _search(self, best: Matches, rows: Ints | None, depth: int, score: Score) -> Ints:
+        """Scores the top candidates, and returns the stories that a deeper one could still change.
+
+        Factors are at most 1, so a story is settled once its best score reaches the last raw one.
+        """
+        # Only a single search knows that a candidate below the best score so far cannot win.
+        floors = best.scores[rows] if rows is not None and len(self._sources) == 1 else None
+        found = [self._neighbours(source.weights, depth, rows, floors) for source in self._sources]
+        stories = np.arange(len(self._stream)) if rows is None else rows
+        _improve(best, *_as_pairs(found, stories), score)
+        last = (np.where(n.stories[:, -1] < 0, 0, n.scores[:, -1]) for n in found)
+        bound = sum(source.scale * raw for source, raw in zip(self._sources, last, strict=True))
+        return stories[best.scores[stories] < bound]
+
+    @cached_property
+    def _sources(self) -> list[_Source]:
+        weights = self._weights or {}
+        views = [self._stream.view(name) for name in weights]
+        if len(views) > 1 and all(isinstance(v, SparseView) and v.within is None for v in views):
+            return [_Source(weights, 1.0)]
+        return [_Source({name: 1.0}, weight) for name, weight in weights.items()]
+
+    @cached_property
+    def _joined(self) -> View:
+        weights = self._weights or {}
+        views = [
+            view for name in weights if isinstance(view := self._stream.view(name), SparseView)
+        ]
+        return SparseView.joined(views, list(weights.values()))
+
+    def _neighbours(
+        self, weights: Mapping[str, float], k: int, rows: Ints | None, floors: Floats | None
+    ) -> Neighbours:
+        def search() -> Neighbours:
+            view = self._joined if len(weights) > 1 else self._stream.view(*weights)
+            return view.neighbours(k, rows, floors)
+
+        makers = self._pipeline.system.views
+        inputs = tuple(self._pipeline.stage(makers[name], f"views.{name}") for name in weights)
+        stage = Stage("search", (tuple(weights.values()), k, rows, floors), inputs)
+        return self._pipeline.store.fetch(stage, search)
+
+
+def _as_pairs(found: list[Neighbours], rows: Ints) -> tuple[Ints, Ints]:
+    earlier = np.sort(np.hstack([neighbours.stories for neighbours in found]), axis=1)
+    distinct = np.diff(earlier, axis=1, prepend=-1) > 0
+    return earlier[distinct], np.repeat(rows, distinct.sum(axis=1))
+
+
+def _improve(best: Matches, earlier: Ints, later: Ints, score: Score) -> None:
+    """Of equal scores, the earliest story wins."""
+    if not len(later):
+        return
+    scores = score(earlier, later)
+    starts = np.flatnonzero(np.diff(later, prepend=-1))
+    highest = np.repeat(np.maximum.reduceat(scores, starts), np.diff(starts, append=len(later)))
+    winners = np.minimum.reduceat(
+        np.where(scores == highest, np.arange(len(later)), len(later)), starts
+    )
+    winners = winners[scores[winners] > best.scores[later[winners]]]
+    best.nearest[later[winners]], best.scores[later[winners]] = earlier[winners], scores[winners]

@@ -1,0 +1,16 @@
+"""The reader kind: a file in, stories out."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from tdt.components.base import Component
+from tdt.corpus import Stories
+
+
+class Reader(Component, ABC):
+    """Reads one file format. `Records` and `build_stories` do the checking and ordering."""
+
+    kind = "reader"
+
+    @abstractmethod
+    def read(self, path: Path) -> Stories: ...

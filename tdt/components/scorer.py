@@ -1,0 +1,128 @@
+"""What a task asks of a system: scores of pairs, of stories against a topic, and best matches."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tdt.base import InputError, PluginError
+from tdt.components.base import Component, checked
+from tdt.components.comparison import Trials
+from tdt.components.matching import Matcher, Matches
+from tdt.components.pipeline import Pipeline
+from tdt.components.rescorers import Normaliser, PairFactor
+from tdt.components.system import System
+from tdt.corpus import Bools, Floats, Ints, Stories, read_only
+from tdt.space import Stream, Topic
+
+
+class Scorer:
+    """A system applied to some stories, which are addressed by stream position.
+
+    Scoring changes nothing, so the task owns the loop and decides what a topic takes in.
+    """
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.system: System = pipeline.system
+        self.stories: Stories = pipeline.stories
+        self._streams: dict[str, Stream] = {}
+
+    @property
+    def stream(self) -> Stream:
+        """The stream as the comparator sees it, with its views."""
+        return self._stream("comparator", self.system.comparator)
+
+    @cached_property
+    def has_terms(self) -> Bools:
+        """For each story, whether any of the comparator's views holds something for it."""
+        views = self.stream.views.values()
+        return np.asarray(np.any([view.has_terms for view in views], axis=0))
+
+    def pairs(self, a: Ints, b: Ints) -> Floats:
+        """The final similarity of each pair, given in either order."""
+        trials = Trials(
+            "pair", self.stream, read_only(np.maximum(a, b)), read_only(np.minimum(a, b))
+        )
+        return self.rescore(self.compare(trials), trials)
+
+    def topic(self, topic: Topic, stories: Ints) -> Floats:
+        """The final similarity of each story to a topic."""
+        trials = self.topic_trials(topic, stories)
+        return self.rescore(self.compare(trials), trials)
+
+    def best_earlier(self) -> Matches:
+        """Each story's best earlier match in the window, and their final similarity."""
+        nearest, scores = self.matcher.best(self._search_scores, rescored=bool(self._factors))
+        trials = Trials(
+            "search", self.stream, read_only(np.arange(len(nearest))), read_only(nearest)
+        )
+        return Matches(nearest, self._normalised(scores, trials))
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.pipeline, self.stream)
+
+    def topic_trials(self, topic: Topic, stories: Ints) -> Trials:
+        partners = read_only(np.full(len(stories), topic.members[0]))
+        model = self.system.topic_model
+        return Trials("topic", self.stream, read_only(stories), partners, topic, model)
+
+    def compare(self, trials: Trials) -> Floats:
+        """The comparator's scores, before any rescorer. Adaptation tests these."""
+        if not len(trials):
+            return np.empty(0)
+        comparator = self.system.comparator
+        scores = checked(comparator.compare(trials), len(trials), comparator, nan=True)
+        for row in np.flatnonzero(np.isnan(scores))[:1]:
+            a, b = self.stories.ids[[int(trials.partners[row]), int(trials.stories[row])]]
+            raise InputError(
+                f"the comparator {type(comparator).__name__} gave NaN for the stories {a!r} and "
+                f"{b!r}. If its views compare only within a group, add one that compares across."
+            )
+        return scores
+
+    def rescore(self, scores: Floats, trials: Trials) -> Floats:
+        return self._normalised(self._discounted(scores, trials), trials) if len(trials) else scores
+
+    def _search_scores(self, earlier: Ints, later: Ints) -> Floats:
+        trials = Trials("search", self.stream, read_only(later), read_only(earlier))
+        return self._discounted(self.compare(trials), trials)
+
+    def _discounted(self, scores: Floats, trials: Trials) -> Floats:
+        if not self._factors or not len(trials):
+            return scores
+        if trials.topic is None:
+            return scores * self._factor(trials.partners, trials.stories)
+        members = trials.topic.members[:, None]
+        earlier, later = np.minimum(members, trials.stories), np.maximum(members, trials.stories)
+        factors = self._factor(earlier.ravel(), later.ravel()).reshape(earlier.shape)
+        mean = sum(share * row for share, row in zip(trials.topic.shares, factors, strict=True))
+        return scores * mean
+
+    @cached_property
+    def _factors(self) -> dict[str, PairFactor]:
+        steps = self.system.rescorers.items()
+        return {f"rescorers.{label}": step for label, step in steps if isinstance(step, PairFactor)}
+
+    def _factor(self, earlier: Ints, later: Ints) -> Floats:
+        product = np.ones(len(later))
+        for address, step in self._factors.items():
+            found = step.factors(read_only(earlier), read_only(later), self._stream(address, step))
+            factors = checked(found, len(later), step)
+            if factors.min() < 0 or factors.max() > 1 + 1e-12:  # exact search relies on this
+                raise PluginError(f"{type(step).__name__} must return factors from 0 to 1")
+            product *= factors
+        return product
+
+    def _normalised(self, scores: Floats, trials: Trials) -> Floats:
+        for label, step in self.system.rescorers.items():
+            if isinstance(step, Normaliser):
+                own = replace(trials, stream=self._stream(f"rescorers.{label}", step))
+                scores = checked(step.normalise(read_only(scores), own), len(trials), step)
+        return scores
+
+    def _stream(self, address: str, step: Component) -> Stream:
+        if address not in self._streams:
+            self._streams[address] = self.pipeline.stream(step, address)
+        return self._streams[address]

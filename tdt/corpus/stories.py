@@ -1,0 +1,104 @@
+"""A stream of stories, held as columns in the order in which they are processed."""
+
+import hashlib
+import io
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tdt.base import InputError
+from tdt.corpus.arrays import Bools, Floats, Ints, read_only
+
+LABEL_COLUMNS = ("topics", "category", "brief")
+MICROSECONDS_A_DAY = 86_400_000_000
+DIGEST_ROWS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Stories:
+    """Stories in stream order. Make them with `tdt.read`.
+
+    Attributes:
+        frame: One row a story. The standard columns are always there, null where unknown.
+        name: The file or corpus that the stories came from.
+        complete: Whether every story was judged for every topic, so that no label means off-topic.
+        notes: What the reader chose or dropped, for the user to see.
+    """
+
+    frame: pl.DataFrame = field(repr=False)
+    name: str | None = None
+    complete: bool = False
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    @property
+    def ids(self) -> pl.Series:
+        return self.frame["id"]
+
+    def select(self, rows: slice | Ints | Bools) -> "Stories":
+        """Some of the stories, still in stream order."""
+        return replace(self, frame=self.frame[np.sort(np.arange(len(self))[rows])])
+
+    def without_labels(self) -> "Stories":
+        return replace(self, frame=self.frame.drop(LABEL_COLUMNS, strict=False))
+
+    @cached_property
+    def labelled(self) -> Bools:
+        return read_only((self.frame["topics"].list.len() > 0).to_numpy())
+
+    def memberships(self, column: str = "topics") -> pl.DataFrame:
+        """A row of `topic` and `story` (a position) for each label, in stream order."""
+        labels = self.frame.select(story=pl.int_range(pl.len()), topic=column)
+        return labels.filter(pl.col("topic").list.len() > 0).explode("topic")
+
+    @cached_property
+    def dated(self) -> bool:
+        """Whether any story has a time."""
+        return self.frame["time"].null_count() < len(self)
+
+    @cached_property
+    def _microseconds(self) -> Ints:
+        times = self.frame["time"].dt.epoch("us").forward_fill().backward_fill().fill_null(0)
+        return times.to_numpy()
+
+    @cached_property
+    def days(self) -> Floats:
+        """Days since 1970. An undated story takes the time of the one before it."""
+        return read_only(self._microseconds / MICROSECONDS_A_DAY)
+
+    def within(self, days: float, purpose: str) -> tuple[Ints, Ints]:
+        """For each story, the start and end of the positions at most `days` away from it."""
+        if not self.dated:
+            raise InputError(f"{purpose} needs times, but no story has one", self.name)
+        # Whole microseconds, so that a story exactly on the boundary is always inside.
+        times, span = self._microseconds, round(min(days, 1e7) * MICROSECONDS_A_DAY)
+        return np.searchsorted(times, times - span), np.searchsorted(times, times + span, "right")
+
+    def deadlines(self, deferral: int) -> Ints:
+        """For each story, the position of the last story that its decision may see."""
+        # Only neighbours count as one file: a name that recurs later must not open the future.
+        files = self.frame["file"]
+        is_last = (files != files.shift(-1)).fill_null(True).to_numpy()
+        ends = np.flatnonzero(is_last)
+        unit = np.cumsum(is_last) - is_last
+        return read_only(ends[np.minimum(unit + min(deferral, len(ends)) - 1, len(ends) - 1)])
+
+    def positions(self, ids: pl.Series) -> pl.Series:
+        """Where each id stands in the stream; null for an unknown one."""
+        known = self.frame.select("id", position=pl.int_range(pl.len()))
+        return (
+            ids.rename("id").to_frame().join(known, "id", "left", maintain_order="left")["position"]
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the content, the same whatever kind of file it came from."""
+        digest = hashlib.sha256()
+        for rows in self.frame.select(sorted(self.frame.columns)).iter_slices(DIGEST_ROWS):
+            rows.write_ndjson(buffer := io.BytesIO())
+            digest.update(buffer.getbuffer())
+        return digest.hexdigest()

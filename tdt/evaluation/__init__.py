@@ -1,0 +1,8 @@
+"""Measures of quality, on plain arrays."""
+
+from tdt.evaluation.correlation import correlations
+from tdt.evaluation.costs import Costs
+from tdt.evaluation.detection import Curve, Detection
+from tdt.evaluation.measures import Measures
+
+__all__ = ["Costs", "Curve", "Detection", "Measures", "correlations"]

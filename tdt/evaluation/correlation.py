@@ -1,0 +1,16 @@
+"""Agreement between scores and graded judgments."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def correlations(scores: ArrayLike, grades: ArrayLike) -> dict[str, float | None]:
+    """Pearson's and Spearman's correlation. They are None if either side is constant."""
+    from scipy import stats
+
+    if np.ptp(np.asarray(scores)) == 0 or np.ptp(np.asarray(grades)) == 0:
+        return {"pearson": None, "spearman": None}
+    return {
+        "pearson": float(stats.pearsonr(scores, grades).statistic),
+        "spearman": float(stats.spearmanr(scores, grades).statistic),
+    }

@@ -1,0 +1,223 @@
+"""Miss and false-alarm rates, detection costs and DET curves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdt.evaluation.costs import Costs
+from tdt.evaluation.measures import Direction, Measures
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+CELLS_AT_ONCE = 1 << 22
+
+
+class Curve(NamedTuple):
+    """The rates when every score from a threshold up is a YES. It starts by rejecting all."""
+
+    thresholds: Floats
+    miss: Floats
+    false_alarm: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Detection(Measures):
+    """Scored trials and their truth.
+
+    Topic-weighted figures average over the topics that have both targets and non-targets, at one
+    threshold for all. Story-weighted ones pool every trial. Equal scores are accepted together.
+
+    Attributes:
+        topics: The topics' names.
+        topic: For each trial, its topic's place in `topics`.
+        decisions: For each trial, whether the system said YES; None if it made no decisions.
+        extras: More entries for metrics.json, such as counts of what was left out.
+    """
+
+    topics: Sequence[str]
+    topic: NDArray[np.integer[Any]]
+    scores: Floats
+    targets: Bools
+    decisions: Bools | None = None
+    costs: Costs = field(default_factory=Costs)
+    notes: Sequence[str] = ()
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def directions(self) -> Mapping[str, Direction]:
+        names = ["min_cost"] if self.decisions is None else ["min_cost", "actual_cost"]
+        return dict.fromkeys(names, "lower")
+
+    @cached_property
+    def units(self) -> Sequence[str]:
+        return [self.topics[i] for i in np.flatnonzero(self._counted)]
+
+    def curve(self, *, pooled: bool = False) -> Curve | None:
+        """The DET curve, or None if there are no targets or no non-targets."""
+        return self._pooled_curve if pooled else self._weighted_curve
+
+    def best_threshold(self) -> float | None:
+        """A threshold of least topic-weighted cost, midway to the highest score that it rejects."""
+        if (curve := self.curve()) is None:
+            return None
+        best = self._best(curve)
+        scores = curve.thresholds[1:]
+        if best == 0:
+            return float(np.nextafter(scores[0], np.inf))
+        middle = (scores[best - 1] + scores[min(best, len(scores) - 1)]) / 2
+        return float(middle if best == len(scores) or middle > scores[best] else scores[best - 1])
+
+    def by_unit(self) -> Mapping[str, Floats]:
+        """A topic's `min_cost` is its cost at the threshold that is best for all topics."""
+        curve = self.curve()
+        accepted = {
+            "min_cost": self.scores >= (curve.thresholds[self._best(curve)] if curve else 0)
+        }
+        if self.decisions is not None:
+            accepted["actual_cost"] = self.decisions
+        return {n: self.costs.of(*self._rates(yes))[self._counted] for n, yes in accepted.items()}
+
+    def resampled(self, weights: Floats) -> Mapping[str, Floats]:
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        steps = self._cost_steps
+        least = [
+            np.cumsum(rows @ steps, axis=1).min(axis=1, initial=0)
+            for rows in np.array_split(shares, 1 + len(shares) * steps.shape[1] // CELLS_AT_ONCE)
+        ]
+        found = {"min_cost": (self.costs.weights[0] + np.concatenate(least)).clip(0)}
+        if self.decisions is not None:
+            found["actual_cost"] = shares @ self.by_unit()["actual_cost"]
+        return found
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.figures(pooled=False),
+            "story_weighted": self.figures(pooled=True),
+            "costs": asdict(self.costs),
+            "trials": len(self.scores),
+            "targets": int(self.targets.sum()),
+            "topics": len(self.units),
+            "topics_left_out": len(self.topics) - len(self.units),
+            **self.extras,
+            "notes": list(self.notes),
+            "per_topic": self._per_topic(),
+        }
+
+    def summary(self) -> list[dict[str, Any]]:
+        names = {"min_cost": "min cost", "actual_cost": "actual cost"}
+        names |= {"miss_rate": "miss rate", "false_alarm_rate": "false alarm rate"}
+        rows = [
+            {"weighted by": label} | {names[name]: figures[name] for name in names}
+            for label, pooled in (("topic", False), ("story", True))
+            if (figures := self.figures(pooled=pooled))["min_cost"] is not None
+        ]
+        graded = {
+            name: self.extras[name] for name in ("pearson", "spearman") if name in self.extras
+        }
+        return [row | graded for row in rows] or ([graded] if graded else [])
+
+    @cached_property
+    def _sizes(self) -> tuple[Floats, Floats]:
+        """Each topic's number of targets and of non-targets."""
+        return self._tally(self.targets), self._tally(~self.targets)
+
+    @cached_property
+    def _counted(self) -> Bools:
+        return (self._sizes[0] > 0) & (self._sizes[1] > 0)
+
+    def _tally(self, mask: Bools) -> Floats:
+        return np.bincount(self.topic[mask], minlength=len(self.topics)).astype(np.float64)
+
+    def _rates(self, accepted: Bools) -> tuple[Floats, Floats]:
+        """Each topic's miss and false-alarm rate; NaN without targets, or without non-targets."""
+        with np.errstate(invalid="ignore"):
+            misses = self._tally(self.targets & ~accepted) / self._sizes[0]
+            return misses, self._tally(~self.targets & accepted) / self._sizes[1]
+
+    @cached_property
+    def _shares(self) -> tuple[Bools, Floats]:
+        """The trials of the topics that count, and each one's share of its topic's rate."""
+        rows = self._counted[self.topic]
+        topic = self.topic[rows]
+        return rows, 1 / np.where(self.targets[rows], self._sizes[0][topic], self._sizes[1][topic])
+
+    @cached_property
+    def _weighted_curve(self) -> Curve | None:
+        rows, shares = self._shares
+        return _sweep(self.scores[rows], self.targets[rows], shares)
+
+    @cached_property
+    def _pooled_curve(self) -> Curve | None:
+        return _sweep(self.scores, self.targets, None)
+
+    @cached_property
+    def _cost_steps(self) -> Any:
+        """Units by target scores, highest first: how a unit's cost changes as each is accepted."""
+        from scipy.sparse import csr_array
+
+        rows, shares = self._shares
+        scores, targets = self.scores[rows], self.targets[rows]
+        cuts = np.unique(-scores[targets])  # the cost is always least just after a target
+        steps = shares * np.where(targets, -self.costs.weights[0], self.costs.weights[1])
+        units = (np.cumsum(self._counted) - 1)[self.topic[rows]]
+        shape = len(self.units), len(cuts) + 1
+        return csr_array((steps, (units, np.searchsorted(cuts, -scores))), shape=shape)
+
+    def _best(self, curve: Curve) -> int:
+        return int(np.argmin(self.costs.of(curve.miss, curve.false_alarm)))
+
+    def figures(self, *, pooled: bool = False) -> dict[str, Any]:
+        """The costs, and the rates at the system's own decisions. None is undefined."""
+        names = "min_cost actual_cost miss_rate false_alarm_rate min_threshold".split()
+        figures: dict[str, float | None] = dict.fromkeys(names)
+        if (curve := self.curve(pooled=pooled)) is None:
+            return figures
+        best = self._best(curve)
+        figures["min_cost"] = float(self.costs.of(curve.miss[best], curve.false_alarm[best]))
+        figures["min_threshold"] = float(curve.thresholds[best]) if best else None
+        if self.decisions is not None:
+            if pooled:
+                rates = (
+                    np.mean(~self.decisions[self.targets]),
+                    np.mean(self.decisions[~self.targets]),
+                )
+            else:
+                miss, false_alarm = self._rates(self.decisions)
+                rates = miss[self._counted].mean(), false_alarm[self._counted].mean()
+            figures["miss_rate"], figures["false_alarm_rate"] = map(float, rates)
+            figures["actual_cost"] = float(self.costs.of(*rates))
+        return figures
+
+    def _per_topic(self) -> dict[str, dict[str, float | None]]:
+        columns = dict(zip(("targets", "non_targets"), np.array(self._sizes, int), strict=True))
+        if self.decisions is not None:
+            columns["miss_rate"], columns["false_alarm_rate"] = self._rates(self.decisions)
+        for name, values in self.by_unit().items():
+            column = columns[name.replace("min_cost", "cost_at_min")] = np.full(
+                len(self.topics), np.nan
+            )
+            column[self._counted] = values
+        rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+        return {
+            topic: {
+                n: None if np.isnan(value) else value for n, value in zip(columns, row, strict=True)
+            }
+            for topic, row in zip(self.topics, rows, strict=True)
+        }
+
+
+def _sweep(scores: Floats, targets: Bools, shares: Floats | None) -> Curve | None:
+    if targets.all() or not targets.any():
+        return None
+    order = np.argsort(-scores)
+    scores, targets = scores[order], targets[order]
+    weights = 1.0 if shares is None else shares[order]
+    ends_a_tie = np.append(scores[1:] != scores[:-1], True)
+    hits, alarms = (np.cumsum(weights * side)[ends_a_tie] for side in (targets, ~targets))
+    thresholds = np.append(np.inf, scores[ends_a_tie])
+    return Curve(thresholds, np.append(1, 1 - hits / hits[-1]), np.append(0, alarms / alarms[-1]))

@@ -1,0 +1,43 @@
+"""What every task's evaluation offers. Studies and reports use nothing else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Direction = Literal["lower", "higher"]
+
+
+class Measures(ABC):
+    """A task's measures, and the units (topics or queries) that they average over."""
+
+    notes: Sequence[str] = ()
+    """The rule that chose the trials, and what it left out, as sentences."""
+
+    @property
+    @abstractmethod
+    def directions(self) -> Mapping[str, Direction]:
+        """The measures that compare systems, the main one first, and which way is better."""
+
+    @property
+    @abstractmethod
+    def units(self) -> Sequence[str]: ...
+
+    @abstractmethod
+    def resampled(self, weights: NDArray[np.float64]) -> Mapping[str, NDArray[np.float64]]:
+        """Each measure of `directions`, for each row of weights, which has one for each unit."""
+
+    @abstractmethod
+    def by_unit(self) -> Mapping[str, NDArray[np.float64]]:
+        """Each measure of `directions`, for each unit."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The content of metrics.json, with the measures at its top level. None is undefined."""
+
+    def summary(self) -> list[dict[str, Any]]:
+        """The rows of a short table for people."""
+        values = self.to_dict()
+        return [{"measure": name, "value": values[name]} for name in self.directions]

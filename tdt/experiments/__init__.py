@@ -1,0 +1,16 @@
+"""Specs, inputs and single runs."""
+
+from tdt.experiments.inputs import StoriesSource, read
+from tdt.experiments.runs import Run, execute
+from tdt.experiments.specs import Spec, SpecSource, load_system, parse_setting
+
+__all__ = [
+    "Run",
+    "Spec",
+    "SpecSource",
+    "StoriesSource",
+    "execute",
+    "load_system",
+    "parse_setting",
+    "read",
+]

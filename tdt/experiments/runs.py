@@ -1,0 +1,114 @@
+"""One system on one task and one stream: train, score, evaluate, and record what was done."""
+
+import platform
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+import polars as pl
+
+import tdt
+from tdt.base import InputError, registry
+from tdt.components import Component, Pipeline, Scorer, System, describe
+from tdt.corpus import Groups, Stories
+from tdt.evaluation import Measures
+from tdt.space import Store
+from tdt.tasks import Task
+
+RUN_FORMAT = 1
+LIBRARIES = ("numpy", "numba", "polars")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What a run produced.
+
+    Attributes:
+        task: The task, with its trials and whatever it learned.
+        system: The system, fitted if there was training data.
+        scores: A row for each trial.
+        measures: The evaluation, or None without labels.
+        record: The content of run.json.
+    """
+
+    task: Task
+    system: System
+    stories: Stories
+    scores: pl.DataFrame = field(repr=False)
+    measures: Measures | None = field(repr=False)
+    record: dict[str, Any] = field(repr=False)
+
+
+def check_trainable(system: System, has_training: bool) -> None:
+    for address, step in system.steps().items():
+        if step.needs_training() and not has_training:
+            raise InputError(f"{address} must be trained. Give training stories with --train.")
+
+
+def execute(
+    task: Task,
+    system: System,
+    stories: Stories,
+    training: Stories | None = None,
+    store: Store | None = None,
+) -> Run:
+    check_trainable(system, training is not None)
+    task = task.prepare(stories)
+    pipeline = Pipeline(system, stories, store)
+    with ThreadPoolExecutor(1) as aside:  # digests are made while the rest goes on
+        data = aside.submit(lambda: {"stories": _facts(stories), "train": _facts(training)})
+        if training is not None:
+            trainer = Pipeline(system, training, store)
+            pipeline = Pipeline(trainer.fit(), stories, store)
+            task = task.fit(Scorer(trainer))
+        scorer = Scorer(pipeline)
+        scores = task.run(scorer)
+    record = {
+        "format": RUN_FORMAT,
+        "task": task.settings(scorer),
+        "system": describe(system),
+        "oracle": system.uses_oracle() or task.uses_oracle(),
+        "overlap": _overlap(stories, training),
+        "data": data.result(),
+        "versions": _versions(system, task),
+    }
+    return Run(task, scorer.system, stories, scores, task.evaluate(scores, stories), record)
+
+
+def _facts(stories: Stories | None) -> dict[str, Any] | None:
+    if stories is None:
+        return None
+    languages = Groups.of(stories.frame["language"].fill_null("untagged"))
+    counts = pl.Series(languages.codes).unique_counts()
+    return {
+        "name": stories.name,
+        "sha256": stories.digest,
+        "stories": len(stories),
+        "labelled": int(stories.labelled.sum()),
+        "completely_judged": stories.complete,
+        "languages": dict(sorted(zip(languages.values, counts, strict=True), key=lambda x: -x[1])),
+        "notes": list(stories.notes),
+    }
+
+
+def _overlap(stories: Stories, training: Stories | None) -> int:
+    """How many test stories are training stories too. Ids may be row numbers, so texts count."""
+    if training is None:
+        return 0
+    same = ["id", "title", "text"]
+    return stories.frame.select(same).join(training.frame, same, "semi", nulls_equal=True).height
+
+
+def _versions(*components: Component) -> dict[str, str]:
+    def targets(component: Component) -> set[str]:
+        own = f"{type(component).__module__}:{type(component).__qualname__}"
+        return {own}.union(*map(targets, component.parts()))
+
+    used = set().union(*map(targets, components))
+    return {
+        "tdt-framework": tdt.__version__,
+        "python": platform.python_version(),
+        **{name: import_module(name).__version__ for name in LIBRARIES},
+        **{entry.package: entry.version for entry in registry.entries() if entry.target in used},
+    }

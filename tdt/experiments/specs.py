@@ -1,0 +1,173 @@
+"""System specs: layers of plain tables, from `extends`, a task's overrides and `--set`."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from tdt.base import InputError, reading, registry, unknown
+from tdt.components import Component, Sparse, System, build
+from tdt.components.building import Located, as_table
+
+SpecSource = Any
+"""A registered name, a TOML file, a table like that file's, a `Spec` or a `System`."""
+
+Layer = Mapping[str, Any]
+INHERITED_BY_VIEWS = ("analyzer", "weighting")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A system for every task. Each layer changes the ones before it."""
+
+    layers: tuple[Layer, ...]
+    file: str | None = None
+
+    @classmethod
+    def of(cls, source: SpecSource, _children: tuple[str, ...] = ()) -> "Spec":
+        if isinstance(source, Spec):
+            return source
+        if isinstance(source, System):
+            return cls((as_table(source),))
+        table, file = dict(source) if isinstance(source, Mapping) else {}, None
+        if not isinstance(source, Mapping):
+            path, name = _located(source)
+            if (file := os.path.realpath(path)) in _children:
+                raise InputError("this system extends itself", path)
+            table, file, _children = {"name": name, **_read(path)}, str(path), (*_children, file)
+        parent = table.pop("extends", None)
+        try:
+            below = () if parent is None else cls.of(parent, _children).layers
+        except InputError as error:
+            raise InputError(f"extends: {error}", file) from error
+        return cls((*below, {"name": "custom", "description": "", **table}), file)
+
+    def changed(self, settings: Mapping[str, Any]) -> "Spec":
+        """A copy with some values set, each by its dotted address, as `--set` does."""
+        layers = []
+        for address, value in settings.items():
+            for key in reversed(address.split(".")):
+                value = {key: value}
+            # A threshold that was asked for by name is not then replaced by a trained one.
+            layers.append(value | {"tune_thresholds": False} if "thresholds" in value else value)
+        return Spec((*self.layers, *layers), self.file)
+
+    def table(self, task: str | None = None) -> dict[str, Any]:
+        """The layers merged into one table, with the overrides for a task."""
+        merged: dict[str, Any] = {}
+        for layer in self.layers:
+            merged = _merged(merged, {key: value for key, value in layer.items() if key != "tasks"})
+            merged = _merged(merged, _task_tables(layer).get(task or "", {}))
+        return merged
+
+    def system(self, task: str | None = None) -> System:
+        """The components for a task. The overrides for the other tasks are checked too."""
+        try:
+            for other in {name for layer in self.layers for name in _task_tables(layer)} - {task}:
+                self._built(other)
+            return self._built(task)
+        except InputError as error:
+            raise InputError(str(error), self._own_file()) from error
+
+    def _built(self, task: str | None) -> System:
+        table = self.table(task)
+        if isinstance(table.get("views"), Mapping):
+            table["views"] = _with_inherited_parts(table["views"])
+        return build(System, table)
+
+    def _own_file(self) -> str | None:
+        """A mistake is never in a ready-made system, but in what was set on top of it."""
+        registered = self.file and Path(self.file).stem in registry.names("system")
+        return None if registered else self.file
+
+
+def load_system(
+    source: SpecSource = "default",
+    task: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> System:
+    """Checks a whole spec, and builds its components. It reads no data."""
+    return Spec.of(source).changed(settings or {}).system(task)
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """Splits `KEY=VALUE`. The value is read as TOML, or else taken as it stands."""
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise InputError(
+            f"--set needs KEY=VALUE, such as rescorers.decay.half_life=7, not {text!r}"
+        )
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value.strip()
+
+
+def _located(source: Any) -> tuple[Path, str]:
+    """The file and the name of a system. A registered one is NAME.toml in the package named."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a system must be a name, a file or a table, not {source!r}")
+    name = os.fspath(source)
+    path = getattr(source, "folder", Path()) / name
+    if name not in registry.names("system") and (path.is_file() or name.endswith(".toml")):
+        return path, path.stem
+    package = registry.find("system", name).load()
+    return Path(str(files(package) / f"{name}.toml")), name
+
+
+def _read(path: Path) -> dict[str, Any]:
+    def located(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: located(item) for key, item in value.items()}
+        if isinstance(value, str):
+            value = Located(value)
+            value.folder = path.parent
+        return value
+
+    try:
+        with reading(path):
+            table: dict[str, Any] = located(tomllib.loads(path.read_text("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"this is not valid TOML: {error}", path) from error
+    return table
+
+
+def _task_tables(layer: Layer) -> Mapping[str, Layer]:
+    tasks = layer.get("tasks", {})
+    if not isinstance(tasks, Mapping) or not all(isinstance(t, Mapping) for t in tasks.values()):
+        raise InputError("tasks: expected a table for each task")
+    for name in tasks.keys() - set(registry.names("task")):
+        raise InputError("tasks: " + unknown("task", name, registry.names("task")))
+    return tasks
+
+
+def _merged(base: Any, change: Any) -> Any:
+    """Tables merge key by key, except that choosing another component starts its table afresh."""
+    if not isinstance(change, Mapping):
+        return change
+    if isinstance(base, Component):
+        base = as_table(base)
+    elif isinstance(base, str | type):
+        base = {"use": base}
+    if not isinstance(base, Mapping) or change.get("use", base.get("use")) != base.get(
+        "use", "sparse" if "use" in change else None
+    ):
+        base = {}
+    return {**base, **{key: _merged(base.get(key), value) for key, value in change.items()}}
+
+
+def _with_inherited_parts(views: Layer) -> dict[str, Any]:
+    """A view is sparse unless it says otherwise, and starts from the first sparse view's parts."""
+    inherited: dict[str, Any] = {}
+    filled = {}
+    for name, view in views.items():
+        if isinstance(view, Mapping) and view.get("use", "sparse") in ("sparse", Sparse):
+            view = _merged({"use": view.get("use", "sparse"), **inherited}, view)
+        table = as_table(view) if isinstance(view, Sparse) else view
+        if isinstance(table, Mapping) and not inherited:
+            inherited = {part: table[part] for part in INHERITED_BY_VIEWS if part in table}
+        filled[name] = view
+    return filled

@@ -1,0 +1,61 @@
+"""Output folders that hold either the earlier run or the new one, never half of each."""
+
+import json
+import os
+import signal
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tdt.base import InputError
+
+
+@contextmanager
+def output_folder(folder: str | os.PathLike[str], stale: Iterable[str] = ()) -> Iterator[Path]:
+    """Gives an empty folder to write in, and moves its files into `folder` once all are written.
+
+    Files named in `stale` are removed unless they were written anew. Any others are left alone.
+    """
+    target = Path(folder)
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target) as name:
+            yield (staged := Path(name))
+            written = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
+            for path in written:
+                if (target / path).is_dir():
+                    raise IsADirectoryError(f"{path} is a folder")
+                (target / path).parent.mkdir(parents=True, exist_ok=True)
+            with _uninterrupted():
+                for path in set(map(Path, stale)).difference(written):
+                    (target / path).unlink(missing_ok=True)
+                for path in written:
+                    (staged / path).replace(target / path)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror or error}", target) from error
+
+
+def write_json(path: Path, content: Any) -> None:
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", "utf-8", errors="backslashreplace")
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds back Ctrl-C and termination until the block is over."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    handlers = {n: signal.signal(n, lambda number, _: held.append(number)) for n in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in held[:1]:
+            signal.raise_signal(number)

@@ -1,0 +1,92 @@
+"""A run as its user meets it: scores, metrics, a plot, a summary and an output folder."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tdt.base import InputError, printable
+from tdt.evaluation import Detection
+from tdt.experiments import Run
+from tdt.report.det import det_plot
+from tdt.report.output import output_folder, write_json
+from tdt.report.tables import measures_text, text_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+METRICS_FORMAT = 1
+HIGHLIGHTS = 10
+LANGUAGES_SHOWN = 8
+THRESHOLD_ORIGINS = {
+    "system": "stated by the system",
+    "training": "set on the training stories",
+    "costs": "from the costs and the prior",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Run):
+    """`scores` is a polars data frame. Printing a result gives the command line's summary."""
+
+    @cached_property
+    def metrics(self) -> dict[str, Any] | None:
+        """The content of metrics.json, or None without labels."""
+        if self.measures is None:
+            return None
+        marks = {name: self.record[name] for name in ("oracle", "overlap")}
+        return {"format": METRICS_FORMAT, **marks, **self.measures.to_dict()}
+
+    def plot(self, axes: "Axes | None" = None) -> "Figure":
+        """The DET curve, as a matplotlib figure."""
+        if not isinstance(self.measures, Detection):
+            raise InputError("a DET curve needs a detection task and labelled stories")
+        title = f"{self.task.name}: {os.path.basename(self.stories.name or '')}".rstrip(": ")
+        return det_plot({self.system.name: self.measures}, title, axes)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the task's files and run.json; with labels, metrics.json and det.png too."""
+        with output_folder(folder, stale=("scores.tsv", "metrics.json", "det.png")) as staged:
+            self.task.write(self.scores, self.stories, staged)
+            write_json(staged / "run.json", self.record)
+            if self.metrics is not None:
+                write_json(staged / "metrics.json", self.metrics)
+            if isinstance(self.measures, Detection):
+                self.plot().savefig(staged / "det.png")
+
+    def __repr__(self) -> str:
+        sections = ["\n".join(map(printable, self._facts()))]
+        if self.measures is not None:
+            sections.append(measures_text(self.measures))
+        if self.measures is None or not self.measures.summary():
+            title, rows = self.task.highlights(self.scores, self.stories, HIGHLIGHTS)
+            sections.append(f"{printable(title)}\n{text_table(rows.to_dicts())}")
+        return "\n\n".join(sections)
+
+    def _facts(self) -> list[str]:
+        data, settings = self.record["data"], self.record["task"]
+        lines = _data_lines("Read", data["stories"]) + _data_lines("Trained on", data["train"])
+        lines.append(
+            f"Task {self.task.name}, system {self.system.name}: {self.scores.height:,} rows."
+        )
+        if origin := THRESHOLD_ORIGINS.get(settings.get("threshold_from")):
+            lines[-1] += f" Threshold {settings['threshold']:.4g}, {origin}."
+        if self.record["oracle"]:
+            lines.append("ORACLE: a component read the test labels.")
+        if self.record["overlap"]:
+            lines.append(
+                f"OVERLAP: {self.record['overlap']:,} test stories are training stories too."
+            )
+        return lines
+
+
+def _data_lines(verb: str, facts: dict[str, Any] | None) -> list[str]:
+    if facts is None:
+        return []
+    languages = [f"{name} {count:,}" for name, count in facts["languages"].items()]
+    if len(languages) > LANGUAGES_SHOWN:
+        languages[LANGUAGES_SHOWN:] = [f"{len(languages) - LANGUAGES_SHOWN} more"]
+    origin = f" from {facts['name']}" if facts["name"] else ""
+    counts = f"{facts['stories']:,} stories{origin}, {facts['labelled']:,} with labels"
+    return [f"{verb} {counts}. Languages: {', '.join(languages)}.", *facts["notes"]]

@@ -1,0 +1,47 @@
+"""Plain tables for a terminal. Whatever is in a cell stays text."""
+
+import io
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tdt.base import printable
+from tdt.evaluation import Measures
+
+NARROWEST = 100
+
+
+def text_table(rows: Sequence[Mapping[str, Any]]) -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    if not rows:
+        return "(none)"
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
+    for name in rows[0]:
+        numeric = any(isinstance(row[name], int | float) for row in rows)
+        justify = "right" if numeric else "left"
+        table.add_column(Text(printable(name)), justify=justify, no_wrap=numeric, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row.values()))
+    width = max(shutil.get_terminal_size().columns, NARROWEST)
+    Console(
+        file=(text := io.StringIO()), width=width, color_system=None, force_jupyter=False
+    ).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def measures_text(measures: Measures) -> str:
+    rows = measures.summary()
+    table = text_table(rows) if rows else "No costs: the trials lack targets or non-targets."
+    return "\n".join([table, "", *map(printable, measures.notes)])
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return f"{value:,}" if type(value) is int else printable(value)

@@ -1,0 +1,80 @@
+"""Compiling loops with numba, and the helpers that many of them share."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from tdt.corpus import Floats, Ints, read_only
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# An unsigned index spares numba its check for negative ones, which halves a tight loop's time.
+at = np.uintp
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+_threads = threading.local()
+
+
+def kernel(function: Function, *, fastmath: bool = False) -> Function:
+    """Compiles a function once, keeps the result on disk, and releases the GIL while it runs."""
+    compile_ = numba.njit(cache=True, nogil=True, fastmath=fastmath, error_model="numpy")
+    return cast(Function, compile_(function))
+
+
+def rough_kernel(function: Function) -> Function:
+    """A kernel that may reorder its arithmetic: for bounds, never for a score."""
+    return kernel(function, fastmath=True)
+
+
+def scratch(size: int) -> Floats:
+    """This thread's array of zeros. Whoever writes in it must leave it all zero again."""
+    if len(getattr(_threads, "zeros", ())) <= size:
+        _threads.zeros = np.zeros(size + 1)
+    zeros: Floats = _threads.zeros
+    return zeros
+
+
+def fixed(array: Any, dtype: type) -> NDArray[Any]:
+    """The array in one exact layout. Every other layout would compile a kernel anew."""
+    return read_only(np.ascontiguousarray(array, dtype))
+
+
+def starts_of(lengths: Ints) -> Ints:
+    """Where each row begins in a flat array, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return read_only(starts)
+
+
+def stitched(parts: Sequence[Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
+    """Joins the arrays that batches returned, position by position."""
+    return [read_only(np.concatenate(arrays)) for arrays in zip(*parts, strict=True)]
+
+
+def factorise(keys: Ints) -> tuple[Ints, Ints]:
+    """Numbers the distinct keys as they first appear: each key's number, and each number's key."""
+    numbers, distinct = _factorise(fixed(keys, np.int64))
+    return read_only(numbers), distinct
+
+
+@kernel
+def _factorise(keys: Ints) -> tuple[Ints, Ints]:
+    bits = 4
+    while (1 << bits) < len(keys) + len(keys) // 4 + 1:
+        bits += 1
+    slots = np.zeros(1 << bits, np.int32)  # a key's number plus one
+    numbers, distinct, count = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64), 0
+    for i, key in enumerate(keys):
+        slot = np.int64((np.uint64(key) * GOLDEN_RATIO) >> np.uint64(64 - bits))
+        while slots[slot] and distinct[slots[slot] - 1] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            distinct[count] = key
+            count += 1
+            slots[slot] = count
+        numbers[i] = slots[slot] - 1
+    return numbers, distinct[:count]

@@ -1,0 +1,110 @@
+"""Link detection."""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
+
+import polars as pl
+from msgspec import Meta
+
+from tdt.base import InputError
+from tdt.components import Scorer, learned
+from tdt.corpus import Stories, TableSource, listed_pairs, sample_pairs
+from tdt.evaluation import Detection, correlations
+from tdt.tasks.base import Highlights
+from tdt.tasks.detection import DetectionTask, Key, top_rows
+
+POOLED = "(pooled)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link(DetectionTask):
+    """Decides whether the two stories of a pair are on the same topic.
+
+    Attributes:
+        pairs: A table with `a` and `b`, and optionally `same`, `topic` and `grade`. Without it,
+            pairs are sampled from the labels.
+        seed: Seeds that sample.
+    """
+
+    name = "link"
+    key_columns = ("a", "b")
+
+    pairs: TableSource = None
+    seed: Annotated[int, Meta(ge=0)] = 0
+    trials: pl.DataFrame = learned()
+
+    def prepare(self, stories: Stories | None) -> Self:
+        if self.pairs is not None or stories is None:
+            return replace(self, trials=listed_pairs(self.pairs, stories))
+        if (task := self.for_training(stories)).trials.is_empty():
+            cause = "link detection needs --pairs, or 'topics' labels that two stories share"
+            raise InputError(cause, stories.name)
+        return task
+
+    def for_training(self, stories: Stories) -> Self:
+        return replace(self, pairs=None, trials=sample_pairs(stories, self.seed))
+
+    def scores(self, scorer: Scorer) -> pl.DataFrame:
+        a, b = (scorer.stories.positions(self.trials[side]).to_numpy() for side in "ab")
+        return self.trials.with_columns(score=scorer.pairs(a, b))
+
+    def key(self, stories: Stories | None) -> Key | None:
+        pairs = self.trials
+        if "same" in pairs:
+            given = (
+                "listed"
+                if self.pairs is not None
+                else f"sampled from the labels (seed {self.seed})"
+            )
+            rule, trials = f"Pairs are {given}.", pairs.with_columns(target="same")
+        elif stories is not None and stories.labelled.any():
+            rule, trials = (
+                "A pair is a target if its stories share a label.",
+                _judged(pairs, stories),
+            )
+        else:
+            return None
+        if "topic" not in pairs:
+            rule, trials = (
+                f"{rule} They have no topics, so are pooled.",
+                trials.with_columns(topic=None),
+            )
+        topic = pl.col("topic").cast(pl.String).fill_null(POOLED)
+        left_out = {"pairs with a story that was not judged": pairs.height - trials.height}
+        return Key(trials.select("a", "b", topic, "target"), rule, left_out)
+
+    def evaluate(self, scores: pl.DataFrame, stories: Stories | None) -> Detection | None:
+        key = self.key(stories)
+        if "grade" not in self.trials:
+            return None if key is None else self.measured(scores, key)
+        graded = self.joined(self.trials.select("a", "b", "grade"), scores)
+        if key is None:
+            nothing = self.trials.clear().select("a", "b", topic="a", target=pl.lit(False))
+            key = Key(nothing, "Pairs have grades but no 'same', so there are no costs.", {})
+        measures = self.measured(scores, key)
+        found = correlations(graded["score"].to_numpy(), graded["grade"].to_numpy())
+        return replace(measures, extras={**measures.extras, **found})
+
+    def settings(self, scorer: Scorer) -> dict[str, Any]:
+        task = self if isinstance(self.pairs, str | os.PathLike) else replace(self, pairs=None)
+        return DetectionTask.settings(task, scorer) | {"trials_sha256": self.digest(self.trials)}
+
+    def highlights(self, scores: pl.DataFrame, stories: Stories, count: int) -> Highlights:
+        top = top_rows(scores, count)
+        titles = {f"title of {side}": self.headlines(top[side], stories) for side in "ab"}
+        return Highlights("Strongest links", top.select("score", "a", "b", **titles))
+
+
+def _judged(pairs: pl.DataFrame, stories: Stories) -> pl.DataFrame:
+    """The pairs whose answer the labels settle, with it as `target`."""
+    a, b = (
+        stories.frame.select("topics", "brief")[stories.positions(pairs[side])] for side in "ab"
+    )
+    same = a["topics"].list.set_intersection(b["topics"]).list.len() > 0
+    touched = (side["topics"].list.concat(side["brief"]) for side in (a, b))
+    doubtful = next(touched).list.set_intersection(next(touched)).list.len() > 0
+    in_a, in_b = (side["topics"].list.len() > 0 for side in (a, b))
+    # Two stories without labels may share a topic that nobody judged.
+    known = (in_a | in_b) if stories.complete else (in_a & in_b)
+    return pairs.with_columns(target=same).filter(same | (known & ~doubtful))
