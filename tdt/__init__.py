@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tdt.api import *
     from tdt.base import *
     from tdt.components import *
+    from tdt.conformance import *
     from tdt.corpus import *
     from tdt.evaluation import *
     from tdt.experiments import *
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from tdt.space import *
     from tdt.tasks import *
 else:
-    _LAYERS = "base corpus evaluation space components tasks experiments report api".split()
+    _LAYERS = (
+        "base corpus evaluation space components tasks experiments report conformance api".split()
+    )
 
     def __getattr__(name: str) -> object:
         if not name.startswith("_"):

@@ -58,8 +58,8 @@ class Component:
 
     def parts(self) -> Iterator["Component"]:
         """The components among its parameters."""
-        for field in dataclasses.fields(self) if dataclasses.is_dataclass(self) else ():
-            value = None if field.metadata.get("learned") else getattr(self, field.name)
+        for field in getattr(self, "__dataclass_fields__", {}).values():
+            value = None if field.metadata.get("learned") else getattr(self, field.name, None)
             for item in value.values() if isinstance(value, Mapping) else [value]:
                 if isinstance(item, Component):
                     yield item

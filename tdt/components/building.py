@@ -5,7 +5,6 @@ import math
 import os
 import types
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
 from typing import get_type_hints as type_hints
@@ -30,7 +29,6 @@ class Parameter(NamedTuple):
     default: Any  # dataclasses.MISSING if there is none
 
 
-@cache
 def parameters(cls: type) -> dict[str, Parameter]:
     """The fields that a spec may set."""
     own = [n for n in vars(cls).get("__annotations__", {}) if n not in ("kind", "oracle", "name")]

@@ -12,5 +12,10 @@ class Reader(Component, ABC):
 
     kind = "reader"
 
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        """Whether a folder is a corpus in this reader's own layout."""
+        return False
+
     @abstractmethod
     def read(self, path: Path) -> Stories: ...

@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from tdt.base import InputError, batches, parallel_map
 from tdt.components.base import Component, checked, learned
@@ -218,7 +219,7 @@ class Dense(ViewMaker):
         matrix[sizes > 0] = lists.filter(sizes > 0).list.to_array(size).to_numpy()
         return matrix
 
-    def _refuse(self, stream: Stream, faulty: np.ndarray, cause: str) -> None:
+    def _refuse(self, stream: Stream, faulty: ArrayLike, cause: str) -> None:
         for row in np.flatnonzero(faulty)[:1]:
             story = stream.stories.ids[int(row)]
             raise InputError(f"the {self.column!r} of story {story!r} {cause}", stream.stories.name)

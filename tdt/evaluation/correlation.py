@@ -1,14 +1,16 @@
 """Agreement between scores and graded judgments."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 
-def correlations(scores: ArrayLike, grades: ArrayLike) -> dict[str, float | None]:
+def correlations(
+    scores: NDArray[np.float64], grades: NDArray[np.float64]
+) -> dict[str, float | None]:
     """Pearson's and Spearman's correlation. They are None if either side is constant."""
     from scipy import stats
 
-    if np.ptp(np.asarray(scores)) == 0 or np.ptp(np.asarray(grades)) == 0:
+    if np.ptp(scores) == 0 or np.ptp(grades) == 0:
         return {"pearson": None, "spearman": None}
     return {
         "pearson": float(stats.pearsonr(scores, grades).statistic),

@@ -55,7 +55,7 @@ class Detection(Measures):
 
     @cached_property
     def units(self) -> Sequence[str]:
-        return [self.topics[i] for i in np.flatnonzero(self._counted)]
+        return [self.topics[i] for i in np.flatnonzero(self._counted).tolist()]
 
     def curve(self, *, pooled: bool = False) -> Curve | None:
         """The DET curve, or None if there are no targets or no non-targets."""

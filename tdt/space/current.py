@@ -16,7 +16,7 @@ from tdt.base import batches, parallel_map
 from tdt.corpus import Bools, Floats, Groups, Ints
 from tdt.space.counts import Counts
 from tdt.space.index import first_posting, invert
-from tdt.space.kernels import at, fixed, kernel, scratch
+from tdt.space.kernels import at, fixed, kernel, scratch, signed
 from tdt.space.ranking import Neighbours, offer
 from tdt.space.sparse import shared_terms
 from tdt.space.statistics import term_cells
@@ -100,7 +100,7 @@ class CurrentView(View):
 
 @kernel
 def _seen(offsets: NDArray[np.uint32], stories: NDArray[np.uint32], key: int, time: int) -> int:
-    start, stop = np.int64(offsets[key]), np.int64(offsets[key + 1])
+    start, stop = signed(offsets[key]), signed(offsets[key + 1])
     return first_posting(stories, start, stop, time + 1) - start
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdt.corpus import Floats, Ints
+from tdt.corpus import Floats
 from tdt.space.kernels import at, kernel
 from tdt.space.vectors import Vectors
 
@@ -77,7 +77,7 @@ def first_posting(stories: NDArray[np.uint32], low: int, high: int, story: int) 
 
 @kernel
 def _tiers(
-    vectors: Vectors, first: int, end: int, offsets: Ints, limits: Floats
+    vectors: Vectors, first: int, end: int, offsets: NDArray[np.uint32], limits: Floats
 ) -> tuple[NDArray[np.uint8], Floats]:
     tiers = np.zeros(vectors.size, np.uint8)
     for limit in limits:

@@ -14,6 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # An unsigned index spares numba its check for negative ones, which halves a tight loop's time.
 at = np.uintp
+signed = cast(Callable[[Any], int], np.int64)
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 _threads = threading.local()

@@ -11,7 +11,7 @@ import numpy as np
 from tdt.base import batches, parallel_map, progress
 from tdt.corpus import Floats, Ints
 from tdt.space.index import TIERS, Segment, first_posting
-from tdt.space.kernels import at, fixed, kernel, rough_kernel, scratch
+from tdt.space.kernels import at, fixed, kernel, rough_kernel, scratch, signed
 from tdt.space.ranking import Neighbours, offer
 from tdt.space.vectors import Vectors, dot, scatter
 
@@ -139,9 +139,9 @@ def _add_postings(
         term = at(queries.ids[at(entry)])
         if segment.tiers[term] != tier:
             continue
-        start, stop = int(segment.offsets[term]), int(segment.offsets[term + at(1)])
+        start, stop = signed(segment.offsets[term]), signed(segment.offsets[term + at(1)])
         if low:
-            start = first_posting(stories, np.int64(start), np.int64(stop), low)
+            start = first_posting(stories, start, stop, low)
         weight = np.float32(queries.weights[at(entry)])
         for posting in range(start, stop):
             story = stories[at(posting)]
