@@ -1,0 +1,1 @@
+"""Named entities: recognisers that mark tokens, and the filters that read those marks."""
