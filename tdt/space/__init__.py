@@ -6,7 +6,7 @@ from tdt.space.dense import DenseView
 from tdt.space.kernels import at, factorise, kernel
 from tdt.space.ranking import Neighbours
 from tdt.space.scan import Gap
-from tdt.space.search import search
+from tdt.space.search import search as top_matches
 from tdt.space.sparse import SparseView
 from tdt.space.stages import Stage, Store
 from tdt.space.statistics import Entries, FixedStatistics, Statistics
@@ -41,5 +41,5 @@ __all__ = [
     "is_unspaced",
     "kernel",
     "places_in",
-    "search",
+    "top_matches",
 ]

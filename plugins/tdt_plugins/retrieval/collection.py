@@ -1,0 +1,91 @@
+"""Documents or windows in one of the system's views, searched by the core's exact search."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+import tdt
+from tdt_plugins.retrieval.rankers import Ranker
+
+VIEW = "search"
+
+
+class Bags(NamedTuple):
+    """The queries' terms, an entry for each, query by query. A term of -1 is in no document."""
+
+    query: tdt.Ints
+    term: tdt.Ints
+    tf: tdt.Floats
+    queries: int
+
+
+class Collection:
+    """Some stories, weighted by the statistics of them all. The queries never count in those."""
+
+    def __init__(
+        self, stories: tdt.Stories, pipeline: tdt.Pipeline, view: tdt.Sparse, ranker: Ranker
+    ) -> None:
+        self.stories, self.ranker = stories, ranker
+        self.maker = ranker.documents(replace(view, statistics="arrival"))
+        self.system = replace(
+            pipeline.system,
+            views=pipeline.system.views | {VIEW: self.maker},
+            deferral=len(stories),
+            window_days=None,
+        )
+        self.pipeline = tdt.Pipeline(self.system, stories, pipeline.store)
+
+    @cached_property
+    def view(self) -> tdt.SparseView:
+        view = self.pipeline.view(VIEW)
+        assert isinstance(view, tdt.SparseView)
+        return view
+
+    @cached_property
+    def _df(self) -> tdt.Floats:
+        """With a last place, which the term -1 finds, that holds 0."""
+        vectors = self.view.vectors
+        return np.bincount(vectors.ids, minlength=vectors.size + 1).astype(np.float64)
+
+    def inside(self, texts: pl.Series, languages: pl.Series) -> tdt.ViewStream:
+        """Other texts, such as queries, as this view's analyzer and filters see them."""
+        column = tdt.columns_of(self.maker.field)[-1]
+        commonest = self.stories.frame["language"].mode().sort().head(1)
+        frame = self.stories.frame.clear(len(texts)).with_columns(
+            texts.alias(column),
+            id=pl.int_range(len(texts)).cast(pl.String),
+            language=pl.lit(languages).fill_null(pl.lit(commonest).first()),
+            topics=pl.lit([], pl.List(pl.String)),
+        )
+        system = replace(self.system, deferral=len(texts))
+        pipeline = tdt.Pipeline(system, tdt.Stories(frame))
+        return self.maker.inside(pipeline.stream(self.maker, f"views.{VIEW}"))
+
+    def bags(self, texts: pl.Series, languages: pl.Series) -> Bags:
+        counts = self.inside(texts, languages).counts()
+        terms = tdt.places_in(self.view.vocabulary, counts.vocabulary)[counts.ids]
+        return Bags(counts.story, terms, counts.tf.astype(np.float64), len(texts))
+
+    def best(self, bags: Bags, depth: int) -> tdt.Neighbours:
+        """Each query's best stories among those that share a term with it. Earlier wins a tie."""
+        size, count, known = len(self.stories), bags.queries, bags.term >= 0
+        found = tdt.Neighbours.empty(np.zeros(count), min(depth, size))
+        if not known.any():
+            return found
+        weights = self.ranker.queries(bags.tf, self._df[bags.term], size, bags.query)
+        starts = np.searchsorted(bags.query[known], np.arange(count + 1))
+        documents = self.view.vectors
+        queries = tdt.Vectors.of(starts, bags.term[known], weights[known], documents.size)
+        first, end = np.zeros(count, np.int64), np.full(count, size)
+        return tdt.top_matches(documents, queries, np.arange(count), first, end, found)
+
+    def ranking(self, bags: Bags, depth: int) -> pl.DataFrame:
+        """A row of `query` and `story`, both positions, and `score` for each hit, best first."""
+        stories, products = self.best(bags, depth)
+        hit = stories >= 0
+        query = np.repeat(np.arange(bags.queries), hit.sum(axis=1))
+        scores = self.ranker.scores(products[hit])
+        return pl.DataFrame({"query": query, "story": stories[hit], "score": scores})

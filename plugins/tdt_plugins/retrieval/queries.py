@@ -1,0 +1,126 @@
+"""Queries: TREC topics, a table, or lines of text."""
+
+import html
+import os
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import msgspec
+import polars as pl
+
+import tdt
+from tdt_plugins.retrieval.trec_files import located, read_text, trec_ids
+
+QuerySource = Any
+"""A path, a data set's name, a data frame, a list of dicts or of texts, or a dict of id to text."""
+
+TopicFields = Literal["title", "description", "both"]
+
+OWN_COLUMNS = ("id", "title", "description", "narrative", "language")
+_NAMES = {
+    **dict.fromkeys(("num", "number", "qid", "query_id", "_id", "topic"), "id"),
+    **dict.fromkeys(("query", "text"), "title"),
+    **dict.fromkeys(("narr", "topic-narrative"), "narrative"),
+    "desc": "description",
+}
+_TOPIC = re.compile(r"<(top|topic)(\s[^>]*)?>(.*?)(</\1>|(?=<\1[\s>])|\Z)", re.I | re.S)
+_FIELD = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>(.*?)(?=</?[a-z][^<>]*>|\Z)", re.I | re.S)
+_CAPTION = re.compile(r"^(Number|Topic|Description|Narrative)\s*:\s*")
+
+
+def read_queries(source: QuerySource) -> tdt.Table:
+    """A row for each query: `id`, `title`, `description`, `language`, and any classes it wants."""
+    if isinstance(source, str | os.PathLike):
+        table = _from_file(source)
+    elif isinstance(source, Mapping):
+        table = tdt.read_table([(str(key), text) for key, text in source.items()], ("id", "title"))
+    elif isinstance(source, list | tuple) and all(isinstance(text, str) for text in source):
+        table = tdt.read_table([{"title": text} for text in source], ())
+    else:
+        table = tdt.read_table(source, ())
+    frame = table.frame
+    for name, standard in _NAMES.items():
+        if name in frame and standard not in frame:
+            frame = frame.rename({name: standard})
+    if "title" not in frame and "description" not in frame:
+        cause = f"queries need a 'title' or a 'description'. They have: {', '.join(frame.columns)}"
+        raise tdt.InputError(cause, table.file, table.lines[0])
+    if "id" not in frame:
+        frame = frame.with_columns(id=pl.int_range(1, pl.len() + 1).cast(pl.String))
+    frame = frame.with_columns(pl.lit(None, pl.String).alias(n) for n in OWN_COLUMNS if n not in frame)
+    codes = {name: tdt.language_code(name) for name in frame["language"].drop_nulls().unique()}
+    frame = frame.with_columns(
+        pl.col("id").str.strip_chars().replace("", None),
+        pl.col("language").replace_strict(codes, default=None, return_dtype=pl.String),
+    )
+    table = tdt.Table(frame, table.file, table.lines)
+    repeated = ~trec_ids(table.texts("id")).is_first_distinct()
+    table.refuse(repeated, "id", "the id {} already belongs to another query")
+    return table
+
+
+def query_texts(queries: tdt.Table, fields: TopicFields) -> pl.Series:
+    names = ["title", "description"] if fields == "both" else [fields]
+    texts = queries.frame.select(pl.concat_str(names, separator="\n\n", ignore_nulls=True))
+    empty = texts.to_series().fill_null("").str.strip_chars() == ""
+    queries.refuse(empty, "id", f"the query {{}} has no {' and no '.join(names)}")
+    return texts.to_series()
+
+
+def wanted_classes(queries: pl.DataFrame) -> list[str]:
+    return [c.name for c in queries if c.name not in OWN_COLUMNS and c.null_count() < len(c)]
+
+
+def _from_file(source: str | os.PathLike[str]) -> tdt.Table:
+    path = located(source, "queries")
+    text = read_text(path)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise tdt.InputError("there are no queries", path, 1)
+    first = lines[0][1].strip()
+    header = {cell.strip(' "').lower() for cell in re.split("[\t,;]", first)}
+    if _TOPIC.search(text) or first.startswith("<"):
+        rows = _topics(text, path)
+    elif first.startswith("{"):
+        rows = {number: _json(line, path, number) for number, line in lines}
+    elif header & {*_NAMES, *OWN_COLUMNS}:
+        return tdt.read_table(path, ())
+    elif "\t" in first:
+        cells = {number: line.partition("\t") for number, line in lines}
+        rows = {number: {"id": id_, "title": title} for number, (id_, _, title) in cells.items()}
+    else:
+        rows = {number: {"title": line} for number, line in lines}
+    return _table(list(rows.items()) if isinstance(rows, dict) else rows, path)
+
+
+def _table(rows: list[tuple[int, dict[str, str]]], path: os.PathLike[str]) -> tdt.Table:
+    frame = pl.DataFrame([row for _, row in rows], infer_schema_length=None)
+    return tdt.Table(frame, str(path), [line for line, _ in rows])
+
+
+def _json(line: str, path: os.PathLike[str], number: int) -> dict[str, str]:
+    try:
+        record = msgspec.json.decode(line, type=dict[str, Any])
+    except msgspec.DecodeError as error:
+        raise tdt.InputError(f"this is not a JSON object: {error}", path, number) from None
+    return {name: str(value) for name, value in record.items() if isinstance(value, str | int)}
+
+
+def _topics(text: str, path: os.PathLike[str]) -> list[tuple[int, dict[str, str]]]:
+    """Classic topics leave their fields' tags open, so a field ends at the next tag of any sort."""
+    rows, line, counted = [], 1, 0
+    for topic in _TOPIC.finditer(text):
+        line, counted = line + text.count("\n", counted, topic.start()), topic.start()
+        if not topic[4]:
+            raise tdt.InputError(f"this <{topic[1]}> is never closed", path, line)
+        row = {"id": n[1]} if (n := re.search(r'number="([^"]*)"', topic[2] or "")) else {}
+        for tag, content in _FIELD.findall(topic[3]):
+            if value := _CAPTION.sub("", " ".join(html.unescape(content).split())):
+                row.setdefault(_NAMES.get(tag.lower(), tag.lower()), value)
+        if "id" not in row:
+            raise tdt.InputError("this topic has no <num>", path, line)
+        rows.append((line, row))
+    if not rows:
+        raise tdt.InputError("there are no topics: expected <top> or <topic>", path, 1)
+    return rows

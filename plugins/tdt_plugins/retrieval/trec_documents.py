@@ -1,0 +1,62 @@
+"""TREC's SGML documents."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+import tdt
+from tdt_plugins.retrieval.trec_files import read_text
+
+TITLE = "HEADLINE|TITLE|HEAD|HL|TI|TTL"
+BODY = "TEXT|LEADPARA|LP|SUMMARY|ABSTRACT|GRAPHIC"
+KEPT = {"byline": "BYLINE", "dateline": "DATELINE", "date": "DATE|DATE_TIME|DD", "slug": "SLUG"}
+_TAG = r"(?s)<!--.*?-->|</?[A-Za-z][^<>]*>"
+
+
+@dataclass(frozen=True)
+class TrecDocuments(tdt.Reader):
+    """<DOC> elements, each with a <DOCNO>. Without a <TEXT>, all that is left is the text."""
+
+    def read(self, path: Path) -> tdt.Stories:
+        parts = pl.Series([read_text(path)]).str.replace_all(r"(?i)<DOC( [^>]*)?>", "<DOC>")
+        parts = parts.str.split("<DOC>").explode()
+        lines = (parts.str.count_matches("\n", literal=True).cum_sum() + 1).to_list()[:-1]
+        table = tdt.Table(parts[1:].to_frame("doc"), str(path), lines)
+        if not lines:
+            raise tdt.InputError("there are no documents: expected <DOC>", path, 1)
+        ends = table.frame["doc"].str.count_matches("(?i)</DOC>")
+        table.refuse(ends == 0, "doc", "this <DOC> is never closed")
+        table.refuse(ends > 1, "doc", "the document after this one has no <DOC>")
+        doc = pl.col("doc").str.replace("(?is)</DOC>.*", "")
+        rest = doc.str.replace_all(_elements(f"DOCNO|DOCOLDNO|DOCHDR|{TITLE}"), "")
+        frame = table.frame.select(
+            id=_plain(_content("DOCNO")),
+            title=_plain(_content(TITLE)),
+            text=_plain(pl.coalesce(_content(BODY), rest)),
+            **{name: _plain(_content(tags)) for name, tags in KEPT.items()},
+        )
+        table.refuse(frame["id"].is_null(), "doc", "this document has no <DOCNO>")
+        frame = frame.with_columns(_unescaped(column) for column in frame.drop("id"))
+        unused = [name for name in KEPT if frame[name].null_count() == frame.height]
+        return tdt.build_stories(frame.drop(unused), str(path), lines)
+
+
+def _elements(tags: str) -> str:
+    return "(?is)" + "|".join(rf"<{tag}(?:\s[^>]*)?>.*?</{tag}>" for tag in tags.split("|"))
+
+
+def _content(tags: str) -> pl.Expr:
+    return pl.col("doc").str.extract_all(_elements(tags)).list.join("\n\n").replace("", None)
+
+
+def _plain(markup: pl.Expr) -> pl.Expr:
+    text = markup.str.replace_all(r"(?i)\s*(</?P>\s*)+", "\n\n").str.replace_all(_TAG, " ")
+    return text.str.strip_chars().replace("", None)
+
+
+def _unescaped(texts: pl.Series) -> pl.Series:
+    rows = texts.str.contains("&", literal=True).arg_true()
+    plain = pl.Series([html.unescape(text) for text in texts[rows]], dtype=pl.String)
+    return texts.clone().scatter(rows, plain)
