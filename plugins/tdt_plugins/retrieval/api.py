@@ -96,13 +96,19 @@ def evaluate_run(
         documents: Needed only to measure whole documents against judged passages.
         parameters: Those of `Evaluation`: `cutoffs`, `beta` and `main`.
     """
-    evaluation, ranking, judgments = tdt.build(Evaluation, parameters), read_run(run), read_qrels(qrels)
+    evaluation, ranking, judgments = (
+        tdt.build(Evaluation, parameters),
+        read_run(run),
+        read_qrels(qrels),
+    )
     _check_judged(ranking, judgments, run)
     stories = None if documents is None else tdt.read(documents)
     measures = evaluation.measure(ranking, judgments, stories)
     if out is not None:
         with tdt.output_folder(out) as staged:
-            tdt.write_json(staged / "metrics.json", {"format": MEASURES_FORMAT, **measures.to_dict()})
+            tdt.write_json(
+                staged / "metrics.json", {"format": MEASURES_FORMAT, **measures.to_dict()}
+            )
             write_details(measures, _file(run) or "run", staged)
     return measures
 
@@ -153,7 +159,9 @@ def track_queries(
     shared = {n: options[n] for n in ("system", "train", "settings", "jobs") if n in options}
     past = stream.select(slice(history))
     found = search(past, queries, depth=nt, ranker=ranker, **shared)
-    for query in found.task.asked.join(found.scores, left_on="id", right_on="query", how="anti")["id"].head(1):
+    for query in found.task.asked.join(found.scores, left_on="id", right_on="query", how="anti")[
+        "id"
+    ].head(1):
         cause = f"the query {query!r} matches none of the first {history:,} stories"
         raise tdt.InputError(cause, _file(queries))
     task = TrackingAfterSearch(

@@ -43,7 +43,10 @@ class Feedback(tdt.Component, ABC):
     def _offered(self, bags: Bags, collection: Collection) -> Bags:
         found, vectors = collection.best(bags, self.documents), collection.view.vectors
         hit = found.stories >= 0
-        first, sizes = vectors.starts[found.stories[hit]], np.diff(vectors.starts)[found.stories[hit]]
+        first, sizes = (
+            vectors.starts[found.stories[hit]],
+            np.diff(vectors.starts)[found.stories[hit]],
+        )
         entries = np.arange(sizes.sum()) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
         query = np.repeat(np.nonzero(hit)[0], sizes)
         weights = vectors.weights[entries] * np.repeat(self.trust(found.scores)[hit], sizes)

@@ -48,11 +48,16 @@ class Evaluation(tdt.Component):
         """Measures a run, which is in order and has `rank`, on every query of the judgments."""
         queries = qrels["query"].unique(maintain_order=True).to_frame()
         run = run.with_columns(trec_ids(run["query"]), trec_ids(run["story"]))
-        unjudged = run["query"].unique(maintain_order=True).to_frame().join(queries, "query", "anti")
+        unjudged = (
+            run["query"].unique(maintain_order=True).to_frame().join(queries, "query", "anti")
+        )
         run = run.join(queries, "query", "semi", maintain_order="left")
         documents = documents_of(run)
         grades = qrels.group_by("query", "story", maintain_order=True).agg(pl.max("grade"))
-        parts = [_by_trec_eval(documents, grades, self._names(grades)), *self._own(documents, grades)]
+        parts = [
+            _by_trec_eval(documents, grades, self._names(grades)),
+            *self._own(documents, grades),
+        ]
         if (qrels["offset"] != WHOLE).any():
             parts += _of_passages(run, qrels, stories)
         table = queries
@@ -66,7 +71,9 @@ class Evaluation(tdt.Component):
             "have no relevant document and score 0 as rankings": table.filter(relevant=0)["query"],
         }
         remarks = [f"Means over {table.height:,} judged queries. Unjudged means not relevant."]
-        remarks += [f"Queries that {why}: {_listed(ids)}." for why, ids in left_out.items() if len(ids)]
+        remarks += [
+            f"Queries that {why}: {_listed(ids)}." for why, ids in left_out.items() if len(ids)
+        ]
         return RankingMeasures(table, self, [*remarks, *notes])
 
     def _names(self, grades: pl.DataFrame) -> dict[str, str]:

@@ -27,7 +27,9 @@ def passage_measures(
         for query, spans in _by_query(run, lengths).items()
         if query in wanted
     ]
-    return pl.DataFrame(rows, {"query": pl.String, **dict.fromkeys(NAMES, pl.Float64)}, orient="row")
+    return pl.DataFrame(
+        rows, {"query": pl.String, **dict.fromkeys(NAMES, pl.Float64)}, orient="row"
+    )
 
 
 def of_one_query(returned: list[Span], relevant: list[Span]) -> tuple[float, float]:

@@ -42,7 +42,9 @@ def sentences(texts: pl.Series) -> pl.DataFrame:
     gaps = pl.Series(sliced(strings, story, previous, word), dtype=pl.String)
     opening = gaps.str.extract(r"\s(\S*)$").str.len_chars().fill_null(0).cast(pl.Int64).to_numpy()
     offset = np.where(opens & (opening == 0) & ~_has_space(gaps), 0, word - opening)
-    limit = np.where(np.roll(opens, -1), texts.str.len_chars().to_numpy()[story], np.roll(offset, -1))
+    limit = np.where(
+        np.roll(opens, -1), texts.str.len_chars().to_numpy()[story], np.roll(offset, -1)
+    )
     closing = pl.Series(sliced(strings, story, ends[last], limit), dtype=pl.String)
     end = ends[last] + closing.str.strip_chars_end().str.len_chars().to_numpy()
     return pl.DataFrame({"story": story, "offset": offset, "end": end}).cast(pl.Int64)

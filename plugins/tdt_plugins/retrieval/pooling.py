@@ -72,7 +72,9 @@ class Pool:
             "query", pl.lit(0), "story", pl.col("grade").cast(pl.String).fill_null(UNJUDGED)
         )
         with tdt.output_folder(folder) as staged:
-            lines.write_csv(staged / "pool.txt", separator=" ", include_header=False, quote_style="never")
+            lines.write_csv(
+                staged / "pool.txt", separator=" ", include_header=False, quote_style="never"
+            )
             tdt.write_json(staged / "pool.json", self.to_dict())
 
     def _keep_judgments(self, path: str) -> None:

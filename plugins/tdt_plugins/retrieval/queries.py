@@ -48,7 +48,9 @@ def read_queries(source: QuerySource) -> tdt.Table:
         raise tdt.InputError(cause, table.file, table.lines[0])
     if "id" not in frame:
         frame = frame.with_columns(id=pl.int_range(1, pl.len() + 1).cast(pl.String))
-    frame = frame.with_columns(pl.lit(None, pl.String).alias(n) for n in OWN_COLUMNS if n not in frame)
+    frame = frame.with_columns(
+        pl.lit(None, pl.String).alias(n) for n in OWN_COLUMNS if n not in frame
+    )
     codes = {name: tdt.language_code(name) for name in frame["language"].drop_nulls().unique()}
     frame = frame.with_columns(
         pl.col("id").str.strip_chars().replace("", None),

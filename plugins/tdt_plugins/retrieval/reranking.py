@@ -80,7 +80,9 @@ class Reranking(tdt.Component):
         direction = votes[0]
         for vote in votes[1:]:
             direction = np.where(direction == 0, vote, direction)
-        others = direction * sum(votes) - 1  # those that agree with the first, less those that don't
+        others = (
+            direction * sum(votes) - 1
+        )  # those that agree with the first, less those that don't
         return direction * self.step * np.maximum(1 + self.agreement * others, 0)
 
 

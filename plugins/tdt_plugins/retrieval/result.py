@@ -60,9 +60,7 @@ class SearchResult(tdt.Result):
         asked = self.task.asked
         collection = self.task.collection(self.stories, tdt.Pipeline(self.system, self.stories))
         wanted = collection.inside(self.task.texts, asked["language"]).terms()
-        query_terms = dict(
-            zip(asked["id"], np.split(wanted.ids, wanted.starts[1:-1]), strict=True)
-        )
+        query_terms = dict(zip(asked["id"], np.split(wanted.ids, wanted.starts[1:-1]), strict=True))
         inside = collection.inside(texts, languages)
         terms, tokens = inside.terms(), inside.tokens(inside.field)
         begins, ends = inside.offsets(inside.field)

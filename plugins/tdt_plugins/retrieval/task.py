@@ -95,7 +95,10 @@ class Search(tdt.Task):
             ranking = ranking.filter(pl.int_range(pl.len()).over("query") < self.depth)
         if self.reranking is not None:
             ranking = self.reranking.reranked(ranking, self.asked, sources, documents.pipeline)
-        ids = {"query": self.asked["id"][ranking["query"]], "story": scorer.stories.ids[ranking["story"]]}
+        ids = {
+            "query": self.asked["id"][ranking["query"]],
+            "story": scorer.stories.ids[ranking["story"]],
+        }
         first = "query", "story", "rank"
         return ranked(ranking).with_columns(**ids).select(*first, pl.exclude(first))
 
@@ -107,14 +110,18 @@ class Search(tdt.Task):
         if views[name].within:
             raise tdt.InputError(f"views.{name} compares within groups, which search cannot do")
         if self.passages and views[name].field not in ("text", "body"):
-            raise tdt.InputError(f"passages are cut from the text, which views.{name} does not read")
+            raise tdt.InputError(
+                f"passages are cut from the text, which views.{name} does not read"
+            )
         return Collection(stories, pipeline, views[name], self.ranker)
 
     def evaluate(self, scores: pl.DataFrame, stories: tdt.Stories) -> RankingMeasures | None:
         if self.judgments is None:
             return None
         qrels = self.judgments.filter(pl.col("query").is_in(trec_ids(self.asked["id"]).implode()))
-        absent = qrels.filter(pl.col("grade") > 0, ~pl.col("story").is_in(trec_ids(stories.ids).implode()))
+        absent = qrels.filter(
+            pl.col("grade") > 0, ~pl.col("story").is_in(trec_ids(stories.ids).implode())
+        )
         counts = {
             "Judged queries that were not asked, and are left out": (
                 self.judgments["query"].n_unique() - qrels["query"].n_unique()
@@ -157,7 +164,10 @@ class Search(tdt.Task):
 
     def _check_fit(self, qrels: pl.DataFrame, queries: pl.Series, stories: tdt.Stories) -> None:
         file = self.qrels if isinstance(self.qrels, str | os.PathLike) else None
-        for column, what, ids in (("query", "queries", queries), ("story", "documents", stories.ids)):
+        for column, what, ids in (
+            ("query", "queries", queries),
+            ("story", "documents", stories.ids),
+        ):
             if not qrels[column].is_in(trec_ids(ids).implode()).any():
                 cause = f"none of the {what} is judged. Their ids are like {ids[0]!r}, and here"
                 raise tdt.InputError(f"{cause} they are like {qrels[column][0]!r}", file)
