@@ -1,0 +1,87 @@
+"""What a classifier has learned, and its file: a NumPy archive with a JSON header."""
+
+import hashlib
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+import tdt
+
+FORMAT = 1
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """It holds term strings, never their ids in some stream.
+
+    Attributes:
+        spec: The classifier that learned it, with its analyzer, as a table with `use`.
+        classes: The classes' names, in alphabetical order.
+        languages: The languages of the training stories.
+        terms: The terms that the arrays refer to.
+        stop_lists: Each class's most frequent terms outside entities, the most frequent first.
+        digests: A sorted 64-bit digest of each training text.
+        arrays: The classifier's own parameters.
+    """
+
+    spec: Mapping[str, Any]
+    classes: tuple[str, ...]
+    languages: tuple[str, ...]
+    terms: pl.Series
+    stop_lists: Mapping[str, tuple[str, ...]]
+    digests: NDArray[np.uint64]
+    arrays: Arrays
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        header = {
+            "roi_model_format": FORMAT,
+            "spec": self.spec,
+            "classes": self.classes,
+            "languages": self.languages,
+            "terms": self.terms.to_list(),
+            "stop_lists": self.stop_lists,
+        }
+        text = np.frombuffer(json.dumps(header, separators=(",", ":")).encode(), np.uint8)
+        arrays = {"header": text, "digests": self.digests, **self.arrays}
+        path = Path(file)
+        with tdt.output_folder(path.parent) as folder, (folder / path.name).open("wb") as out:
+            np.savez_compressed(out, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> "Model":
+        try:
+            with tdt.reading(file), open(file, "rb") as data:
+                archive = np.lib.npyio.NpzFile(data, allow_pickle=False)
+                arrays = {name: tdt.read_only(np.asarray(a)) for name, a in archive.items()}
+            header = json.loads(arrays.pop("header").tobytes())
+            if (version := header["roi_model_format"]) != FORMAT:
+                cause = f"this model has format {version}, and this tdt reads format {FORMAT}"
+                raise tdt.InputError(cause, file)
+            return cls(
+                header["spec"],
+                tuple(header["classes"]),
+                tuple(header["languages"]),
+                pl.Series("term", header["terms"], pl.String),
+                {name: tuple(terms) for name, terms in header["stop_lists"].items()},
+                arrays.pop("digests"),
+                arrays,
+            )
+        except tdt.InputError:
+            raise
+        except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+            cause = "this is not a model that `tdt roi train` wrote, or it is damaged"
+            raise tdt.InputError(cause, file) from error
+
+
+def text_digests(stories: tdt.Stories) -> NDArray[np.uint64]:
+    texts = tdt.Stream(stories).texts().str.strip_chars().cast(pl.Binary)
+    return np.frombuffer(b"".join(hashlib.sha256(text).digest()[:8] for text in texts), "<u8")
