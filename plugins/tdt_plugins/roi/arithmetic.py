@@ -30,7 +30,9 @@ def average_precisions(scores: tdt.Floats, labels: tdt.Ints) -> tdt.Floats:
 
 
 @tdt.kernel
-def _weighted_sums(starts: tdt.Ints, ids: tdt.Ints, tf: tdt.Floats, table: tdt.Floats) -> tdt.Floats:
+def _weighted_sums(
+    starts: tdt.Ints, ids: tdt.Ints, tf: tdt.Floats, table: tdt.Floats
+) -> tdt.Floats:
     sums = np.zeros((len(starts) - 1, table.shape[1]))
     for story in range(len(sums)):
         for entry in range(starts[story], starts[story + 1]):

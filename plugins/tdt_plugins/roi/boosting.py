@@ -77,7 +77,7 @@ class Boosting(Classifier):
         """A row for each round: its test, and the classes that it most favours and most harms."""
         ready, model = self.ready()
         stumps, at_least = ready._stumps(model)
-        gains, classes = stumps.present - stumps.absent, pl.Series(model.classes)
+        gains, classes = stumps.present - stumps.absent, model.class_names
         return pl.DataFrame(
             {
                 "round": np.arange(1, len(gains) + 1),

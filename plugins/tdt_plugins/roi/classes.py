@@ -23,6 +23,7 @@ _RULES = {
     "Miscellaneous": "misc",
 }
 RULES_OF_INTERPRETATION = tuple(_RULES)
+_SEPARATOR = re.compile(r"[;|]|,(?! )")  # "Arts, culture" is one name
 
 
 def rule_named(name: str) -> str:
@@ -40,6 +41,9 @@ def single_classes(stream: tdt.Stream, column: str, *, named_rules: bool = False
     if its text also stands under another class.
     """
     labels = own_classes(stream, column, named_rules=named_rules)
+    names = set(labels.drop_nulls().unique())
+    lists = [name for name in names if ", " in name and names.issuperset(name.split(", "))]
+    labels = labels.set(labels.is_in(lists).fill_null(False), None)
     rows = pl.DataFrame({"label": labels, "text": stream.texts()}).with_row_index("story")
     rows = rows.with_columns(topics=stream.stories.frame.get_column("topics")).drop_nulls("label")
     sizes = pl.col("topics").list.len()
@@ -59,7 +63,7 @@ def own_classes(stream: tdt.Stream, column: str, *, named_rules: bool = False) -
     labels = labels.cast(pl.String)
     classes: dict[str, str | None] = {}
     for label in labels.drop_nulls().unique(maintain_order=True):
-        names = {name.strip() for name in re.split("[;|]", label)} - {""}
+        names = {name.strip() for name in _SEPARATOR.split(label)} - {""}
         names = set(map(rule_named, names)) if named_rules else names
         classes[label] = names.pop() if len(names) == 1 else None
     return labels.replace_strict(classes, default=None, return_dtype=pl.String)

@@ -14,6 +14,8 @@ import polars as pl
 
 import tdt
 from tdt_plugins.analyzers.by_language import ByLanguage
+from tdt_plugins.entities.base import Recogniser, entity_mask
+from tdt_plugins.entities.capitalised import Capitalised
 from tdt_plugins.roi import reading
 from tdt_plugins.roi.arithmetic import softmax
 from tdt_plugins.roi.classes import single_classes
@@ -57,10 +59,6 @@ class Classification(NamedTuple):
         return pl.Series([None, *self.classes], dtype=pl.String)[self.labels + 1]
 
 
-def _capitalised() -> tdt.Annotator:
-    return tdt.build(tdt.Annotator, "capitalised")
-
-
 @dataclass(frozen=True, kw_only=True)
 class Classifier(tdt.Annotator, ABC):
     """Gives each story a class. A subclass defines `learn_from` and `class_scores`.
@@ -97,7 +95,7 @@ class Classifier(tdt.Annotator, ABC):
     language: str | None = None
     analyzer: tdt.Analyzer = dataclasses.field(default_factory=ByLanguage)
     entities: bool = True
-    recogniser: tdt.Annotator | None = dataclasses.field(default_factory=_capitalised)
+    recogniser: Recogniser | None = dataclasses.field(default_factory=Capitalised)
     ngrams: tdt.Count = 1
     labels: str = "category"
     named_rules: bool = False
@@ -215,15 +213,8 @@ class Classifier(tdt.Annotator, ABC):
 
     def _entity_tokens(self, stream: tdt.Stream) -> tdt.Bools:
         if self.recogniser is None:
-            mask = stream.column("entities")
-        else:
-            mask = self.recogniser.annotate(stream).get("entities", ())
-        if len(mask) != len(stream.tokens(self.field).ids):
-            raise tdt.InputError(
-                f"the classifier reads {self.field!r}, so its recogniser must mark that field's "
-                "tokens in the column 'entities'"
-            )
-        return np.asarray(mask, np.bool_)
+            return entity_mask(stream, self.field)
+        return replace(self.recogniser, field=self.field).mark(stream, stream.tokens(self.field))
 
     def _settings_of(self, model: Model, source: str) -> dict[str, Any]:
         """The model's settings. One that was asked for must never be silently ignored."""

@@ -41,6 +41,10 @@ class Model:
     digests: NDArray[np.uint64]
     arrays: Arrays
 
+    @property
+    def class_names(self) -> pl.Series:
+        return pl.Series(self.classes, dtype=pl.String)
+
     def save(self, file: str | os.PathLike[str]) -> None:
         header = {
             "roi_model_format": FORMAT,

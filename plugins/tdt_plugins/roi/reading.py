@@ -22,7 +22,9 @@ def analyzed(
     return view.inside(stream).terms()
 
 
-def with_ngrams(terms: tdt.Terms, tokens: tdt.Tokens, longest: int, removed: tdt.Bools | None) -> tdt.Terms:
+def with_ngrams(
+    terms: tdt.Terms, tokens: tdt.Tokens, longest: int, removed: tdt.Bools | None
+) -> tdt.Terms:
     """The terms and their runs. No run crosses a sentence's end or a removed token."""
     breaks = tokens.gaps >= tdt.Gap.STOP
     stretch = np.cumsum(breaks if removed is None else breaks | removed)[terms.tokens]

@@ -115,7 +115,9 @@ def _scores(estimator: Any, vectors: tdt.Counts) -> tdt.Floats:
         elif hasattr(estimator, "decision_function"):
             blocks.append(_for_each_class(estimator.decision_function(matrix).reshape(BLOCK, -1)))
         else:
-            blocks.append(np.where(estimator.predict(matrix)[:, None] == estimator.classes_, 0, -99))
+            blocks.append(
+                np.where(estimator.predict(matrix)[:, None] == estimator.classes_, 0, -99)
+            )
     return np.concatenate(blocks, dtype=np.float64)[: len(vectors)]
 
 
