@@ -16,7 +16,7 @@ LARGEST_SCALE = 1e3
 
 
 class Stumps(NamedTuple):
-    """For each round: its feature, its normaliser Z, and each class's output in the two branches."""
+    """For each round: its feature, its normaliser Z, and each class's output in both branches."""
 
     features: tdt.Ints
     z: tdt.Floats

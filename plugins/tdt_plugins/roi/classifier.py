@@ -108,7 +108,7 @@ class Classifier(tdt.Annotator, ABC):
 
     @abstractmethod
     def class_scores(self, counts: tdt.Counts, model: Model) -> tdt.Floats:
-        """Stories by classes, to rank the stories within a class. `counts` has the model's terms."""
+        """Stories by classes; a column ranks the stories. `counts` has the model's terms."""
 
     def probabilities(self, scores: tdt.Floats, model: Model) -> tdt.Floats:
         return softmax(scores)

@@ -55,7 +55,7 @@ class Model:
             "stop_lists": self.stop_lists,
         }
         text = np.frombuffer(json.dumps(header, separators=(",", ":")).encode(), np.uint8)
-        arrays = {"header": text, "digests": self.digests, **self.arrays}
+        arrays: dict[str, Any] = {"header": text, "digests": self.digests, **self.arrays}
         path = Path(file)
         with tdt.output_folder(path.parent) as folder, (folder / path.name).open("wb") as out:
             np.savez_compressed(out, allow_pickle=False, **arrays)
