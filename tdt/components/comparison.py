@@ -75,6 +75,10 @@ class Comparator(Component, ABC):
         """Otherwise, search scores this many neighbours from each view, or from the views named."""
         return 20
 
+    def candidates(self, stream: Stream) -> tuple[Ints, Ints] | None:
+        """Or it scores these pairs: earlier and later stories, sorted by later and then earlier."""
+        return None
+
     def calibrated(self) -> bool:
         """Whether a score is a probability under equal priors, so that costs give the threshold."""
         return False

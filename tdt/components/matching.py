@@ -50,7 +50,8 @@ class Matcher:
         count = len(self._stream)
         if self._weights is None:
             best = Matches(np.full(count, -1), np.full(count, -np.inf))
-            _improve(best, *self.candidates(self._comparator.shortlist()), score)
+            own = self._comparator.candidates(self._stream)
+            _improve(best, *(own or self.candidates(self._comparator.shortlist())), score)
             return Matches(best.nearest, np.where(best.nearest < 0, 0.0, best.scores))
         best = Matches(np.full(count, -1), np.zeros(count))
         depth = FIRST_DEPTH if rescored or len(self._sources) > 1 else 1

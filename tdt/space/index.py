@@ -10,7 +10,7 @@ from tdt.space.kernels import at, kernel
 from tdt.space.vectors import Vectors
 
 # A term's tier is the number of these shares of the segment's stories that it exceeds.
-TIER_SHARES = (1 / 128, 1 / 32, 1 / 8)
+TIER_SHARES = (1 / 48, 1 / 16, 1 / 6)
 TIERS = len(TIER_SHARES) + 1
 
 

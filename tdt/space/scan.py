@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdt.corpus import Ints
-from tdt.space.kernels import GOLDEN_RATIO, at, kernel
+from tdt.space.kernels import GOLDEN_RATIO, at, kernel, signed
 
 Bytes = NDArray[np.uint8]
 
@@ -26,8 +26,8 @@ class Gap(IntEnum):
 
 
 # A character's class is a Gap or one of these. Zero means that it has not been met yet.
-LETTER, UNSPACED, MARK = 8, 9, 10
-_NEWLINE, _STOP, _START = int(Gap.NEWLINE), int(Gap.STOP), int(Gap.START)
+LETTER, UNSPACED, _CONTINUED, MARK = 8, 9, 10, 11
+_SPACE, _NEWLINE, _STOP = int(Gap.SPACE), int(Gap.NEWLINE), int(Gap.STOP)
 _UNSPACED_SCRIPTS = (
     "CJK",
     "IDEOGRAPHIC",
@@ -63,20 +63,28 @@ _classes = np.zeros(0x110000, np.uint8)
 _classes[:128] = [character_class(chr(code)) for code in range(128)]
 
 
-def find_words(data: bytes, ends: Ints) -> tuple[Ints, Ints, Bytes, Ints]:
-    """Each token's first byte, end and gap, and each text's number of tokens."""
+def find_words(data: bytes, separators: Ints) -> tuple[Ints, Ints, Bytes, Ints]:
+    """Each token's first byte, end and gap, and each text's number of tokens.
+
+    A separator byte stands before each text, and `PADDING` after the last.
+    """
     array = np.frombuffer(data, np.uint8)
-    if not data.isascii():
-        unmet = np.unique(_unmet_characters(array, _classes))
-        _classes[unmet] = [character_class(chr(code)) for code in unmet.tolist()]
-    return _find_words(array, ends, _classes)
+    kinds, unmet = _classify(array, _classes)
+    if len(unmet):
+        codes = np.flatnonzero(np.bincount(unmet))
+        _classes[codes] = [character_class(chr(code)) for code in codes.tolist()]
+        kinds = _classify(array, _classes)[0]
+    kinds[separators] = Gap.START
+    begins, ends, gaps = _find_words(kinds)
+    firsts = np.searchsorted(begins, separators.astype(np.int32))
+    return begins, ends, gaps, np.diff(firsts, append=len(begins))
 
 
-def number_words(data: bytes, begins: Ints, ends: Ints) -> tuple[Ints, bytes]:
+def number_words(data: bytes, begins: Ints, ends: Ints, expected: int = 0) -> tuple[Ints, bytes]:
     """Each token's number, in order of first appearance, and the distinct words, a line each."""
     array = np.frombuffer(data, np.uint8)
     eights = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
-    bits = max(4, min(17, len(begins).bit_length() + 1))
+    bits = max(4, min(17, len(begins).bit_length() + 1), expected.bit_length() + 1)
     while (found := _number_words(array, eights, begins, ends, bits))[2]:
         bits += 2
     return found[0], found[1].tobytes()
@@ -93,45 +101,52 @@ def _decode(data: Bytes, i: int) -> tuple[int, int]:
 
 
 @kernel
-def _unmet_characters(data: Bytes, classes: Bytes) -> Ints:
-    unmet, count = np.empty(len(data) // 2, np.int32), 0
+def _classify(data: Bytes, classes: Bytes) -> tuple[Bytes, Ints]:
+    """Each byte's class, and the characters that have none yet."""
+    kinds, unmet, count = np.empty(len(data), np.uint8), np.empty(len(data) // 2, np.int32), 0
     for i in range(len(data)):
-        if data[i] >= 0xC0:
-            code = _decode(data, i)[0]
+        kinds[i] = classes[data[i]]
+    for chunk in range(0, len(data), 256):
+        size, high = min(256, len(data) - chunk), np.uint8(0)
+        for i in range(size):
+            high = max(high, data[at(chunk + i)])
+        for i in range(chunk, chunk + size if high >= 0xC0 else chunk):
+            if data[i] < 0xC0:
+                continue
+            code, width = _decode(data, i)
+            kind = rest = classes[code]
             unmet[count] = code
-            count += classes[code] == 0
-    return unmet[:count]
+            count += kind == 0
+            if kind == MARK:  # belongs to whatever it follows
+                kind = rest = kinds[i - 1] if i and kinds[i - 1] >= LETTER else _SPACE
+                kind = _CONTINUED if kind == UNSPACED else kind
+            for j in range(1, width):
+                kinds[i + j] = _CONTINUED if rest == UNSPACED else rest
+            kinds[i] = kind
+    return kinds, unmet[:count]
 
 
 @kernel
-def _find_words(data: Bytes, text_ends: Ints, classes: Bytes) -> tuple[Ints, Ints, Bytes, Ints]:
-    room = len(data) // 2 + len(text_ends) + 2
-    begins, ends = np.empty(room, np.int32), np.empty(room, np.int32)
-    gaps, lengths = np.empty(room, np.uint8), np.empty(len(text_ends), np.int64)
-    count = i = end = 0
-    for text, text_end in enumerate(text_ends):
-        before, previous, gap = count, 0, _START
-        while i < text_end:
-            code, size = np.int64(data[at(i)]), 1
-            if code >= 128:
-                code, size = _decode(data, i)  # type: ignore[assignment]
-            kind = np.int64(classes[at(code)])
-            if kind == MARK:  # belongs to whatever it follows
-                i += size
-                if previous >= LETTER:
-                    ends[count] = end = i
-                continue
-            # Always write, and keep only by counting on: a branch here would often be mispredicted.
-            in_word = kind >= LETTER
-            begins[at(count)], gaps[at(count)] = i, gap
-            count += in_word & ((kind != LETTER) | (previous != LETTER))
-            i += size
-            end = i if in_word else end
-            ends[at(count)] = end
-            wider = _STOP if (kind == _NEWLINE) & (gap == _NEWLINE) else max(gap, int(kind))
-            previous, gap = int(kind), 0 if in_word else wider
-        lengths[text] = count - before
-    return begins[:count], ends[1 : count + 1], gaps[:count], lengths
+def _find_words(kinds: Bytes) -> tuple[Ints, Ints, Bytes]:
+    edges = np.empty(len(kinds), np.uint8)  # 1: a token begins here; 2: one has just ended
+    for i in range(len(kinds) - 1):
+        previous, kind = kinds[i], kinds[i + 1]
+        begins_here = (kind == UNSPACED) | ((kind == LETTER) & (previous != LETTER))
+        edges[i] = begins_here + 2 * ((previous >= LETTER) & (begins_here | (kind < LETTER)))
+    begins, ends = np.empty(len(kinds) // 2 + 2, np.int32), np.empty(len(kinds) // 2 + 2, np.int32)
+    count = ended = 0
+    for i in range(len(kinds) - 1):
+        # Always write, and keep only by counting on: a branch here would often be mispredicted.
+        begins[at(count)] = ends[at(ended)] = i + 1
+        count, ended = count + signed(edges[i] & 1), ended + signed(edges[i] >> 1)
+    gaps, end = np.empty(count, np.uint8), 0
+    for token in range(count):
+        gap = kinds[at(end)] if end < begins[token] else 0
+        for i in range(end + 1, begins[token]):
+            kind = kinds[at(i)]
+            gap = _STOP if kind == _NEWLINE and gap == _NEWLINE else max(gap, kind)
+        gaps[token], end = gap, ends[token]
+    return begins[:count], ends[:count], gaps
 
 
 @kernel

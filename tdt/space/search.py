@@ -17,8 +17,9 @@ from tdt.space.vectors import Vectors, dot, scatter
 
 SEGMENT_STORIES = 16384  # its partial sums stay in the processor's cache
 QUERIES_A_CALL = 256
-BLOCK = 64  # stories that share one bound
+BLOCK = 128  # stories that share one bound
 MARGIN = 1e-4  # far above float32's rounding, relative to the two norms
+NEARLY = np.float32(0.99999)
 SCORED = np.float32(-1e30)
 POSTINGS_PER_EXACT_ENTRY = 3.0  # what scoring a story costs for each of its terms, in postings
 
@@ -87,7 +88,7 @@ def _search(
             if 0 < work[tier] < (high - low) / 4 + len(best[i]) * exact_cost:
                 continue  # cheaper to add the rest than to bound it
             rest, norm = segment.rests[tier, low:high], np.float32(np.sqrt(squares[tier]))
-            _bound_blocks(partial, rest, norm, bounds)
+            _bound_blocks(partial, rest, norm, bounds, 0, len(bounds))
             # The likeliest stories first, to raise the score to beat.
             for _ in range(min(len(best[i]), len(bounds))):
                 story = _take_likeliest(partial, rest, norm, bounds, _bar(scores[i], margin))
@@ -98,12 +99,14 @@ def _search(
                 budget = (work[tier] - work[tier + 1] + (high - low) / 4) / exact_cost
                 if _too_many_left(partial, rest, norm, bounds, _bar(scores[i], margin), budget):
                     continue
+            bar = _bar(scores[i], margin)
             for block, bound in enumerate(bounds):
-                if bound >= _bar(scores[i], margin):
+                if bound >= bar:
                     for story in range(block * BLOCK, min(block * BLOCK + BLOCK, high - low)):
-                        if partial[story] + norm * rest[story] >= _bar(scores[i], margin):
+                        if partial[at(story)] + norm * rest[at(story)] >= bar:
                             score = dot(stories, base + story, dense)
                             offer(best[i], scores[i], base + story, score)
+                            bar = _bar(scores[i], margin)
             break
         scatter(queries, row, dense, 0.0)
 
@@ -142,38 +145,32 @@ def _add_postings(
         start, stop = signed(segment.offsets[term]), signed(segment.offsets[term + at(1)])
         if low:
             start = first_posting(stories, start, stop, low)
+        if high < segment.end - segment.first:
+            stop = first_posting(stories, start, stop, high)
         weight = np.float32(queries.weights[at(entry)])
         for posting in range(start, stop):
-            story = stories[at(posting)]
-            if story >= high:
-                break
-            sums[story] += weight * weights[at(posting)]
+            sums[stories[at(posting)]] += weight * weights[at(posting)]
 
 
 @rough_kernel
-def _greatest(values: Floats) -> float:
-    greatest = SCORED
+def _greatest(values: Floats) -> np.float32:
+    """At least 0. Positive floats sort as their bits do, and integer maxima compile to vectors."""
+    bits = np.int32(0)
     for i in range(len(values)):
-        greatest = values[i] if values[i] > greatest else greatest
-    return float(greatest)
+        bits = max(bits, np.float32(values[i]).view(np.int32))
+    return np.int32(bits).view(np.float32)
 
 
 @rough_kernel
-def _block_bound(partial: Floats, rest: Floats, norm: np.float32, block: int) -> np.float32:
-    start, greatest = at(block * BLOCK), SCORED
-    if block * BLOCK + BLOCK <= len(partial):  # a fixed length lets the compiler use vectors
-        for i in range(BLOCK):
-            greatest = max(greatest, partial[start + at(i)] + norm * rest[start + at(i)])
-    else:
-        for i in range(block * BLOCK, len(partial)):
-            greatest = max(greatest, partial[i] + norm * rest[i])
-    return greatest
-
-
-@rough_kernel
-def _bound_blocks(partial: Floats, rest: Floats, norm: np.float32, bounds: Floats) -> None:
-    for block in range(len(bounds)):
-        bounds[block] = _block_bound(partial, rest, norm, block)
+def _bound_blocks(
+    partial: Floats, rest: Floats, norm: np.float32, bounds: Floats, first: int, end: int
+) -> None:
+    for block in range(first, end):
+        start, bits = at(block * BLOCK), np.int32(0)
+        for i in range(min(BLOCK, len(partial) - block * BLOCK)):
+            bound = np.float32(partial[start + at(i)] + norm * rest[start + at(i)])
+            bits = max(bits, bound.view(np.int32))
+        bounds[at(block)] = np.int32(bits).view(np.float32)
 
 
 @rough_kernel
@@ -184,14 +181,15 @@ def _take_likeliest(
     highest, block = _greatest(bounds), 0
     if highest < bar:
         return -1
-    while bounds[block] < highest:
+    while bounds[at(block)] < highest:
         block += 1
-    story, highest = -1, float(SCORED)
-    for i in range(block * BLOCK, min(block * BLOCK + BLOCK, len(partial))):
-        if partial[at(i)] + norm * rest[at(i)] > highest:
-            story, highest = i, partial[at(i)] + norm * rest[at(i)]
+    story, last = block * BLOCK, min(block * BLOCK + BLOCK, len(partial)) - 1
+    while story < last and partial[at(story)] + norm * rest[at(story)] < highest * NEARLY:
+        story += 1
+    if partial[story] == SCORED:
+        return -1
     partial[story] = SCORED
-    bounds[block] = _block_bound(partial, rest, norm, block)
+    _bound_blocks(partial, rest, norm, bounds, block, block + 1)
     return story
 
 
@@ -202,8 +200,9 @@ def _too_many_left(
     left = 0
     for block, bound in enumerate(bounds):
         if bound >= bar:
-            for i in range(block * BLOCK, min(block * BLOCK + BLOCK, len(partial))):
-                left += partial[at(i)] + norm * rest[at(i)] >= bar
+            start = at(block * BLOCK)
+            for i in range(min(BLOCK, len(partial) - block * BLOCK)):
+                left += partial[start + at(i)] + norm * rest[start + at(i)] >= bar
             if left > budget:
                 return True
     return False

@@ -40,10 +40,10 @@ class Tokens:
         """Tokenises a column of texts, or several columns that are read one after the other."""
 
         def scan(rows: pl.DataFrame) -> tuple[Ints, Bytes, Ints, bytes]:
-            data, text_ends = _as_bytes(rows)
-            begins, ends, gaps, lengths = find_words(data, text_ends)
+            data, separators = _as_bytes(rows)
+            begins, ends, gaps, lengths = find_words(data, separators)
             numbers, lines = number_words(data, begins, ends)
-            return numbers, gaps.copy(), lengths, lines
+            return numbers, gaps, lengths, lines
 
         parts = parallel_map(scan, _batched(texts), "Reading words")
         words, renumbered = _merged([part[3] for part in parts])
@@ -61,10 +61,10 @@ class Tokens:
         """Where each token begins and ends in its story's text, in characters."""
 
         def scan(rows: pl.DataFrame) -> tuple[Ints, Ints]:
-            data, text_ends = _as_bytes(rows)
-            begins, ends, _, lengths = find_words(data, text_ends)
+            data, separators = _as_bytes(rows)
+            begins, ends, _, lengths = find_words(data, separators)
             characters = starts_of(np.frombuffer(data, np.uint8) & 0xC0 != 0x80)
-            base = np.repeat(characters[np.append(0, text_ends[:-1])], lengths)
+            base = np.repeat(characters[separators + 1], lengths)
             return characters[begins] - base, characters[ends] - base
 
         begins, ends = stitched(parallel_map(scan, _batched(texts)))
@@ -128,24 +128,27 @@ def _batched(texts: pl.DataFrame | pl.Series) -> list[pl.DataFrame]:
 
 def _as_bytes(parts: pl.DataFrame) -> tuple[bytes, Ints]:
     texts = joined(parts)
-    ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64)
-    padded = texts.append(pl.Series([PADDING.decode()]))
-    return padded.str.join("").cast(pl.Binary).item(), ends
+    padded = pl.concat([pl.Series([""]), texts, pl.Series([PADDING.decode()])])
+    separators = starts_of(texts.str.len_bytes().to_numpy() + 1)[:-1]
+    return padded.str.join(" ").cast(pl.Binary).item(), separators
 
 
 def _merged(batch_words: list[bytes]) -> tuple[tuple[str, ...], list[Ints]]:
     """One list of words for all batches, and each batch's numbers in it."""
-    data = b"".join([*batch_words, PADDING])
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")).astype(np.int32)
-    numbers, lines = number_words(data, np.append(np.int32(0), ends + 1)[:-1], ends)
+    numbers, lines = _distinct_lines(b"".join(batch_words))
     words = lines.decode().split("\n")[:-1]
     normal = [word if word.isascii() else _normalised(word) for word in words]
     if normal != words:
-        places: dict[str, int] = {}
-        numbers = np.array([places.setdefault(w, len(places)) for w in normal], np.int32)[numbers]
-        words = list(places)
-    cuts = np.searchsorted(ends, np.cumsum([len(lines) for lines in batch_words]))
+        renumbered, distinct = _distinct_lines("\n".join([*normal, ""]).encode())
+        numbers, words = renumbered[numbers], distinct.decode().split("\n")[:-1]
+    cuts = np.cumsum([lines.count(b"\n") for lines in batch_words])
     return tuple(words), np.split(numbers, cuts[:-1])
+
+
+def _distinct_lines(data: bytes) -> tuple[Ints, bytes]:
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")).astype(np.int32)
+    begins = np.append(np.int32(0), ends + 1)[:-1]
+    return number_words(data + PADDING, begins, ends, expected=len(ends) // 2)
 
 
 def _normalised(word: str) -> str:
