@@ -7,7 +7,7 @@ from tdt.components.comparison import Comparator, TopicModel, Trials
 from tdt.components.matching import Matches
 from tdt.components.pipeline import Pipeline
 from tdt.components.readers import Reader
-from tdt.components.rescorers import Normaliser, PairFactor, Rescorer
+from tdt.components.rescorers import Normaliser, PairFactor, Reranker, Rescorer
 from tdt.components.scorer import Scorer
 from tdt.components.system import Adaptation, System
 from tdt.components.text import Analyzer, Filter, ViewStream, Weighting
@@ -29,6 +29,7 @@ __all__ = [
     "Pipeline",
     "Positive",
     "Reader",
+    "Reranker",
     "Rescorer",
     "Scorer",
     "Sparse",

@@ -10,7 +10,8 @@ from tdt.components.base import Component, checked
 from tdt.components.comparison import Trials
 from tdt.components.matching import Matcher, Matches
 from tdt.components.pipeline import Pipeline
-from tdt.components.rescorers import Normaliser, PairFactor
+from tdt.components.reranking import Reranking
+from tdt.components.rescorers import Normaliser, PairFactor, Reranker
 from tdt.components.system import System
 from tdt.corpus import Bools, Floats, Ints, Stories, read_only
 from tdt.space import Stream, Topic
@@ -20,9 +21,11 @@ class Scorer:
     """A system applied to some stories, which are addressed by stream position.
 
     Scoring changes nothing, so the task owns the loop and decides what a topic takes in.
+    Without `remember`, rerankers neither use nor add to the answers that are kept on disk.
     """
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, *, remember: bool = True) -> None:
+        self._remember = remember
         self.pipeline = pipeline
         self.system: System = pipeline.system
         self.stories: Stories = pipeline.stories
@@ -53,7 +56,8 @@ class Scorer:
 
     def best_earlier(self) -> Matches:
         """Each story's best earlier match in the window, and their final similarity."""
-        nearest, scores = self.matcher.best(self._search_scores, rescored=bool(self._factors))
+        reranking = self._reranking
+        nearest, scores = self._best() if reranking is None else reranking.best()
         trials = Trials(
             "search", self.stream, read_only(np.arange(len(nearest))), read_only(nearest)
         )
@@ -83,7 +87,43 @@ class Scorer:
         return scores
 
     def rescore(self, scores: Floats, trials: Trials) -> Floats:
-        return self._normalised(self._discounted(scores, trials), trials) if len(trials) else scores
+        if not len(trials):
+            return scores
+        scores = self._discounted(scores, trials)
+        if self._reranking is not None:
+            scores = self._reranking.rescore(scores, trials)
+        return self._normalised(scores, trials)
+
+    def _best(self) -> Matches:
+        return self.matcher.best(self._search_scores, rescored=bool(self._factors))
+
+    @cached_property
+    def _reranking(self) -> Reranking | None:
+        steps = [
+            (step, self._stream(f"rescorers.{label}", step))
+            for label, step in self.system.rescorers.items()
+            if isinstance(step, Reranker)
+        ]
+        if not steps:
+            return None
+        return Reranking(steps, self._candidates, self._pair_scores, remember=self._remember)
+
+    def _candidates(self, k: int) -> tuple[Ints, Ints, Floats]:
+        """Pairs that hold each story's best earlier match and its next best, with their scores."""
+        comparator, count = self.system.comparator, len(self.stories)
+        if comparator.linear_weights(self.stream) is None:
+            earlier, later = self.matcher.candidates(comparator.shortlist())
+        else:
+            earlier, later = self.matcher.candidates(k)
+            nearest = self._best().nearest
+            best = np.flatnonzero(nearest >= 0)
+            pairs = np.union1d(later * count + earlier, best * count + nearest[best])
+            later, earlier = np.divmod(pairs, count)
+        return earlier, later, self._search_scores(earlier, later)
+
+    def _pair_scores(self, earlier: Ints, later: Ints) -> Floats:
+        trials = Trials("pair", self.stream, read_only(later), read_only(earlier))
+        return self._discounted(self.compare(trials), trials)
 
     def _search_scores(self, earlier: Ints, later: Ints) -> Floats:
         trials = Trials("search", self.stream, read_only(later), read_only(earlier))

@@ -1,0 +1,95 @@
+"""A reranker's answers, kept on disk by the two texts and by all that the reranker is."""
+
+import dataclasses
+import hashlib
+import inspect
+import os
+import sqlite3
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from tdt.base import InputError, PluginError, batches, progress
+from tdt.components.base import checked
+from tdt.components.identity import content
+from tdt.components.rescorers import Reranker
+from tdt.corpus import Floats, Ints, read_only
+from tdt.space import Stream
+
+FILE = "answers-1.sqlite"  # the number is the format's version
+SECONDS_TO_WAIT_FOR_A_LOCK = 60
+
+
+class Answers:
+    """Asks a reranker about each distinct pair of texts once, and saves each batch at once."""
+
+    def __init__(self, step: Reranker, stream: Stream, *, remember: bool) -> None:
+        if step.band is not None and step.band[0] > step.band[1]:
+            raise InputError(f"a reranker's band must run from low to high, not {step.band}")
+        if "__init__" in vars(type(step)) and "__dataclass_fields__" not in vars(type(step)):
+            cause = "must be a dataclass, since its answers are kept by its fields"
+            raise PluginError(f"{type(step).__name__} {cause}")
+        self._step, self._stream, self._remember = step, stream, remember
+
+    def of(self, earlier: Ints, later: Ints) -> Floats:
+        if not len(later):
+            return np.empty(0)
+        texts = self._texts(np.union1d(earlier, later))
+        digests = {story: _digest(text.encode()) for story, text in texts.items()}
+        pairs = list(zip(earlier.tolist(), later.tolist(), strict=True))
+        keys = [_digest(self._identity, digests[a], digests[b]) for a, b in pairs]
+        distinct = dict(zip(keys, pairs, strict=True))
+        with self._database() as database:
+            query = "SELECT key, answer FROM answers WHERE key = ?"
+            known = dict(row for key in distinct for row in database.execute(query, (key,)))
+            missing = [key for key in distinct if key not in known]
+            for span in progress(batches(len(missing), self._step.batch), "Reranking"):
+                sides = ([texts[distinct[key][side]] for key in missing[span]] for side in (0, 1))
+                answers = checked(self._step.judge(*sides), len(missing[span]), self._step)
+                known.update(new := list(zip(missing[span], answers.tolist(), strict=True)))
+                with database:
+                    database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", new)
+        return np.array([known[key] for key in keys])
+
+    def _texts(self, stories: Ints) -> dict[int, str]:
+        texts = self._step.texts(self._stream, read_only(stories))
+        if len(texts) != len(stories) or not all(isinstance(text, str) for text in texts):
+            raise PluginError(f"{type(self._step).__name__}.texts must give a string for each story")
+        return dict(zip(stories.tolist(), texts, strict=True))
+
+    @cached_property
+    def _identity(self) -> bytes:
+        """Its code, parameters and what it learned, but not its choice of trials to read."""
+        choosing = {field.name for field in dataclasses.fields(Reranker)}
+        return _digest(*content(self._step, choosing))
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        path = _cache_folder() / FILE if self._remember else ":memory:"
+        try:
+            with closing(sqlite3.connect(path, SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer REAL)"
+                )
+                yield database
+        except sqlite3.Error as error:
+            raise InputError(f"the rerankers' answers cannot be kept here: {error}", path) from error
+
+
+def _cache_folder() -> Path:
+    import platformdirs
+
+    folder = Path(os.environ.get("TDT_CACHE_DIR") or platformdirs.user_cache_dir("tdt"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _digest(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()

@@ -1,0 +1,193 @@
+"""Finds a plugin, and puts it in a system that gives it the columns and views that it needs."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tdt.base import InputError, PluginError, registry, unknown
+from tdt.components import (
+    Analyzer,
+    Annotator,
+    Comparator,
+    Component,
+    Filter,
+    Reader,
+    Rescorer,
+    System,
+    TopicModel,
+    ViewMaker,
+    Weighting,
+    build,
+    parameters,
+)
+from tdt.conformance.subjects import ReaderSubject, Subject, SystemSubject, TaskSubject
+from tdt.corpus import Stories
+from tdt.experiments import Spec, SpecSource
+from tdt.tasks import DetectionTask, Task
+
+HOST = "baseline"
+ADDRESSES: dict[type[Component], str] = {
+    Annotator: "annotators.checked",
+    Analyzer: "views.words.analyzer",
+    Filter: "views.words.filters.checked",
+    Weighting: "views.words.weighting",
+    ViewMaker: "views.words",
+    TopicModel: "topic_model",
+    Comparator: "comparator",
+    Rescorer: "rescorers.checked",
+}
+UNCHECKED_KINDS = ("command", "dataset")
+
+
+def located(plugin: Any, kind: str | None) -> tuple[str, Any]:
+    """The plugin's kind, and its class, its instance or its spec."""
+    if isinstance(plugin, Spec | System | Mapping | Path) or str(plugin).endswith(".toml"):
+        return "system", plugin
+    if isinstance(plugin, str) and ":" not in plugin:
+        entries = [e for e in registry.entries(kind) if e.kind not in UNCHECKED_KINDS]
+        kinds = sorted({entry.kind for entry in entries if entry.name == plugin})
+        if not kinds:
+            raise InputError(unknown(kind or "plugin", plugin, {entry.name for entry in entries}))
+        if len(kinds) > 1:
+            raise InputError(f"{plugin!r} names a {' and a '.join(kinds)}. Choose with --kind.")
+        return kinds[0], plugin if kinds[0] == "system" else registry.load(kinds[0], plugin)
+    found = registry.load(kind or "plugin", plugin) if isinstance(plugin, str) else plugin
+    if not issubclass(found if isinstance(found, type) else type(found), Component):
+        raise InputError(f"{plugin!r} is neither a component nor a system")
+    return found.kind, found
+
+
+def systems(source: SpecSource, settings: Mapping[str, Any]) -> list[Subject]:
+    """A system in each of the forms that its overrides for tasks give it."""
+    spec = Spec.of(source).changed(settings)
+    overridden = {task for layer in spec.layers for task in layer.get("tasks", {})}
+    return [SystemSubject(spec.system(task)) for task in (None, *sorted(overridden))]
+
+
+def subject(
+    plugin: Any, given: Mapping[str, Any], system: SpecSource, stories: Stories, folder: Path
+) -> Subject:
+    """A component, in the system given if that is not None, or else in one that suits it."""
+    cls = plugin if isinstance(plugin, type) else type(plugin)
+    if isinstance(plugin, type) and not given and (host := _user_of(cls, system)):
+        return SystemSubject(host)
+    component = _built(plugin, given, folder)
+    spec = Spec.of(system or HOST)
+    if isinstance(component, Reader):
+        return ReaderSubject(component, _writer(component, stories, folder))
+    if isinstance(component, Task):
+        if isinstance(component, DetectionTask):
+            spec = spec.changed({"thresholds": {component.name: 0.5}})
+        return TaskSubject(component, SystemSubject(spec.system(component.name)))
+    address = next((ADDRESSES[base] for base in ADDRESSES if isinstance(component, base)), None)
+    if address is None:
+        raise InputError(f"{cls.__name__} has no place of its own. Name a --system that uses it.")
+    return SystemSubject(_supplied(spec, address, component, stories))
+
+
+def _built(plugin: Any, given: Mapping[str, Any], folder: Path) -> Component:
+    if not isinstance(plugin, type):
+        built: Component = dataclasses.replace(plugin, **given) if given else plugin
+        return built
+    example = plugin.example(folder) if hasattr(plugin, "example") else {}
+    table = Spec(({"it": {"use": plugin, **example}},))
+    table = table.changed({f"it.{name}": value for name, value in given.items()})
+    if missing := [name for name in _required(plugin) if name not in table.table()["it"]]:
+        raise InputError(
+            f"{plugin.__name__} needs {' and '.join(map(repr, missing))}. Use --set, or give the "
+            "class a class method example(folder) that returns a dict of parameters."
+        )
+    base: Any = next(base for base in reversed(plugin.__mro__) if getattr(base, "kind", None))
+    return build(base, table.table()["it"])
+
+
+def _required(cls: type) -> list[str]:
+    return [p.name for p in parameters(cls).values() if p.default is dataclasses.MISSING]
+
+
+def _user_of(cls: Any, system: SpecSource) -> System | None:
+    """The system given, if it uses the class; or any that does, if it cannot stand alone."""
+    if system is not None:
+        built = Spec.of(system).system()
+        return built if _uses(built, cls) else None
+    has_place = issubclass(cls, (*ADDRESSES, Reader, Task))
+    if has_place and (not _required(cls) or hasattr(cls, "example")):
+        return None
+    return next((found for found in _registered_systems() if _uses(found, cls)), None)
+
+
+def _uses(component: Component, cls: type) -> bool:
+    return type(component) is cls or any(_uses(part, cls) for part in component.parts())
+
+
+def _registered_systems() -> Iterator[System]:
+    for name in sorted(registry.names("system"), key=lambda name: name != HOST):
+        with suppress(InputError, PluginError):  # another's broken plugin is not this one's fault
+            yield Spec.of(name).system()
+
+
+def _supplied(spec: Spec, address: str, component: Component, stories: Stories) -> System:
+    settings: dict[str, Any] = {address: component}
+    table, steps = spec.table(), [component]
+    provided = {c for step in spec.system().annotators.values() for c in step.provides()}
+    provided |= {*stories.frame.columns, *getattr(component, "provides", tuple)()}
+    for step in steps:  # it grows, since an annotator may need another
+        for view in sorted(set(step.reads()) - {"*", *table["views"]}):
+            settings[f"views.{view}"] = {"use": "sparse"}
+        for column in step.needs():
+            if column not in provided:
+                annotator = _provider(column, type(step).__name__)
+                settings[f"annotators.for-{len(steps)}"] = annotator
+                provided.update(annotator.provides())
+                steps.append(annotator)
+    if address == "views.words" and "words" in component.reads():
+        settings["views.checked"] = settings.pop(address)
+        settings["comparator.view"] = "checked"
+    return spec.changed(settings).system()
+
+
+@cache
+def _provider(column: str, reader: str) -> Annotator:
+    """A registered annotator of the column, by preference one that a ready-made system uses."""
+
+    def others() -> Iterator[Annotator]:
+        for system in _registered_systems():
+            yield from system.annotators.values()
+        for name in registry.names("annotator"):
+            with suppress(InputError, PluginError):
+                yield build(Annotator, name)
+
+    for annotator in others():
+        if column in annotator.provides() and not annotator.uses_oracle():
+            return annotator
+    raise InputError(
+        f"{reader} needs the column {column!r}, which no registered annotator provides. "
+        "Name a --system with such an annotator, or give --stories that have the column."
+    )
+
+
+def _writer(reader: Reader, stories: Stories, folder: Path) -> Any:
+    """The reader's own `write_example`, or else the first common format that it reads."""
+    if hasattr(reader, "write_example"):
+        return reader.write_example
+    for suffix in ("jsonl", "csv", "parquet", "json"):
+        with suppress(InputError):
+            if len(reader.read(_write(suffix, stories.frame, folder))) == len(stories):
+                return partial(_write, suffix)
+    raise InputError(
+        f"{type(reader).__name__} reads none of the usual formats. Give it a method "
+        "write_example(stories, folder) that writes a data frame of stories and returns the path."
+    )
+
+
+def _write(suffix: str, stories: pl.DataFrame, folder: Path) -> Path:
+    time, topics = pl.col("time").dt.to_string("iso:strict"), pl.col("topics").list.first()
+    table = stories.select("id", time, "title", "text", "language", topics)
+    path = folder / f"stories.{suffix}"
+    getattr(table, "write_ndjson" if suffix == "jsonl" else f"write_{suffix}")(path)
+    return path
