@@ -2,17 +2,12 @@
 
 import dataclasses
 import hashlib
-import inspect
 import os
 import sqlite3
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -61,7 +56,9 @@ class Answers:
     def _texts(self, stories: Ints) -> dict[int, str]:
         texts = self._step.texts(self._stream, read_only(stories))
         if len(texts) != len(stories) or not all(isinstance(text, str) for text in texts):
-            raise PluginError(f"{type(self._step).__name__}.texts must give a string for each story")
+            raise PluginError(
+                f"{type(self._step).__name__}.texts must give a string for each story"
+            )
         return dict(zip(stories.tolist(), texts, strict=True))
 
     @cached_property
@@ -80,7 +77,9 @@ class Answers:
                 )
                 yield database
         except sqlite3.Error as error:
-            raise InputError(f"the rerankers' answers cannot be kept here: {error}", path) from error
+            raise InputError(
+                f"the rerankers' answers cannot be kept here: {error}", path
+            ) from error
 
 
 def _cache_folder() -> Path:

@@ -1,6 +1,5 @@
 """All that a component's answers depend on: its fields, the files that they name, and its code."""
 
-import dataclasses
 import hashlib
 import sys
 import sysconfig

@@ -57,7 +57,11 @@ class Reranking:
         for step, answers in self._steps:
             read = np.flatnonzero(_in_band(step, scores))
             stories = trials.stories[read]
-            members = trials.partners[read][None] if trials.topic is None else trials.topic.members[:, None]
+            members = (
+                trials.partners[read][None]
+                if trials.topic is None
+                else trials.topic.members[:, None]
+            )
             earlier, later = np.minimum(members, stories), np.maximum(members, stories)
             if step.k is not None or step.band is None:
                 listed = (self._rank_of(earlier, later) < (step.k or DEFAULT_DEPTH)).any(axis=0)

@@ -193,7 +193,9 @@ def _same(first: Tables, second: Tables, circumstance: str) -> None:
             a, b = table[name], other[name]
             for row in np.flatnonzero(~_agree(a, b))[:1].tolist():
                 story = f" (story {table['story'][row] + 1})" if _by_story(table) else ""
-                raise Fault(f"{what}{story} went from {_shown(a, row)} to {_shown(b, row)} {circumstance}")
+                raise Fault(
+                    f"{what}{story} went from {_shown(a, row)} to {_shown(b, row)} {circumstance}"
+                )
 
 
 def _by_story(table: pl.DataFrame) -> bool:
@@ -220,8 +222,9 @@ def _fields(component: Any) -> list[str]:
     plain = (str, int, float, list, dict, set, tuple, type(None))
     values = [getattr(component, name) for name in getattr(component, "__dataclass_fields__", ())]
     own = [
-        repr(value) if isinstance(value, plain) else str(id(value))
-        + (str(hash(value.tobytes())) if isinstance(value, np.ndarray) else "")
+        repr(value)
+        if isinstance(value, plain)
+        else str(id(value)) + (str(hash(value.tobytes())) if isinstance(value, np.ndarray) else "")
         for value in values
     ]
     return own + [state for part in component.parts() for state in _fields(part)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
+
 import tdt
 
 SET_BY_A_SCRIPT = {}

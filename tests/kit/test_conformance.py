@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+
 import tdt
 from kit import faulty
 from kit.examples import options_for
@@ -42,9 +43,7 @@ def test_every_built_in_plugin_conforms(kind, name, tmp_path):
     tdt.check_plugin(name, kind, **options_for(kind, name, tmp_path)).require()
 
 
-@pytest.mark.parametrize(
-    ("check", "component"), [(n, c) for n in FAULTS for c in FAULTS[n]]
-)
+@pytest.mark.parametrize(("check", "component"), [(n, c) for n in FAULTS for c in FAULTS[n]])
 def test_a_fault_fails_its_own_check_and_no_other(check, component, monkeypatch):
     monkeypatch.setitem(faulty.SET_BY_A_SCRIPT, "factor", 0.5)
     report = tdt.check_plugin(component)
@@ -83,9 +82,7 @@ def test_a_component_gets_the_columns_views_and_parameters_that_it_needs():
 
         def factors(self, earlier, later, stream):
             assert stream.column("entities").any()
-            return (
-                np.clip(stream.view("other").pairs(earlier, later), 0, 1) ** self.power
-            )
+            return np.clip(stream.view("other").pairs(earlier, later), 0, 1) ** self.power
 
     tdt.check_plugin(Needy(2)).require()
     with pytest.raises(tdt.InputError, match="needs 'power'"):

@@ -5,6 +5,7 @@ import sys
 import tomllib
 
 import pytest
+
 from tdt.base import registry
 from tdt.conformance.scaffold import USES
 
@@ -15,16 +16,12 @@ def test_the_new_package_passes_its_own_tests(kind, cli, tmp_path, monkeypatch):
     assert cli("plugins", "new", name, "--kind", kind).exit_code == 0
     project = tomllib.loads((tmp_path / name / "pyproject.toml").read_text())["project"]
     ((group, points),) = project["entry-points"].items()
-    entry = registry.Entry(
-        group.removeprefix("tdt."), name, points[name], project["name"], "0"
-    )
+    entry = registry.Entry(group.removeprefix("tdt."), name, points[name], project["name"], "0")
     installed = (*registry.entries(), entry)
     monkeypatch.setattr(registry, "_installed", lambda: installed)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / name)])
     (file,) = (tmp_path / name / "tests").iterdir()
-    tests = [
-        test for key, test in runpy.run_path(file).items() if key.startswith("test_")
-    ]
+    tests = [test for key, test in runpy.run_path(file).items() if key.startswith("test_")]
     assert tests
     for test in tests:
         test()

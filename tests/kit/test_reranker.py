@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 import tdt
 from streams import random_stream, scorer_for
 
 ASKED = []
-STORIES = [
-    s | {"text": f"{s['text']} only{i}"} for i, s in enumerate(random_stream(3, 40))
-]
+STORIES = [s | {"text": f"{s['text']} only{i}"} for i, s in enumerate(random_stream(3, 40))]
 TEXTS = tdt.Stream(tdt.read(STORIES)).texts().to_list()
 LATER, EARLIER = np.tril_indices(len(STORIES), -1)
 
@@ -50,9 +49,7 @@ def plain_matrix(**settings):
 
 
 def top(matrix, story, k):
-    return [
-        a for a in np.argsort(-matrix[story], kind="stable")[:k] if matrix[story, a] > 0
-    ]
+    return [a for a in np.argsort(-matrix[story], kind="stable")[:k] if matrix[story, a] > 0]
 
 
 def asked_anew(step):
@@ -64,10 +61,7 @@ def asked_anew(step):
 def test_search_takes_the_best_answer_among_the_top_k():
     matrix, found = plain_matrix(), reranked(Judge(k=3, weight=0.75)).best_earlier()
     for b in range(len(STORIES)):
-        new = {
-            a: matrix[b, a] / 4 + 0.75 * answer(TEXTS[a], TEXTS[b])
-            for a in top(matrix, b, 3)
-        }
+        new = {a: matrix[b, a] / 4 + 0.75 * answer(TEXTS[a], TEXTS[b]) for a in top(matrix, b, 3)}
         assert found.scores[b] == pytest.approx(max(new.values(), default=0))
         assert found.nearest[b] == max(new, key=new.get, default=-1)
     assert len(ASKED) == sum(len(top(matrix, b, 3)) for b in range(len(STORIES)))
@@ -79,9 +73,7 @@ def test_a_reranker_without_weight_leaves_the_exact_search_as_it_was():
     assert found.scores == pytest.approx(plain_matrix(**decay).max(axis=1))
 
 
-@pytest.mark.parametrize(
-    ("k", "band"), [(2, None), (None, (0.1, 0.2)), (2, (0.1, 0.2))]
-)
+@pytest.mark.parametrize(("k", "band"), [(2, None), (None, (0.1, 0.2)), (2, (0.1, 0.2))])
 def test_a_pair_is_read_by_its_own_rank_and_score(k, band):
     matrix, scorer = plain_matrix(), reranked(Judge(k=k, band=band))
     low, high = band or (0, 2)
@@ -101,12 +93,8 @@ def test_tracking_reads_the_closest_member():
     expected = scorer_for(STORIES).topic(tdt.Topic.of(members), tested)
     for row, b in enumerate(tested):
         if set(members) & set(top(matrix, b, 2)):
-            expected[row] = answer(
-                TEXTS[members[matrix[b, members].argmax()]], TEXTS[b]
-            )
-    assert reranked(Judge(k=2)).topic(tdt.Topic.of(members), tested) == pytest.approx(
-        expected
-    )
+            expected[row] = answer(TEXTS[members[matrix[b, members].argmax()]], TEXTS[b])
+    assert reranked(Judge(k=2)).topic(tdt.Topic.of(members), tested) == pytest.approx(expected)
     assert 0 < len(ASKED) < len(tested)
 
 
@@ -149,10 +137,7 @@ def test_an_edit_to_a_helper_module_is_noticed(tmp_path, monkeypatch):
         (tmp_path / "my_helper.py").write_text(f"def helper(): return {value}")
         importlib.invalidate_caches()
         assert (
-            reranked(importlib.import_module("my_judge").Mine())
-            .best_earlier()
-            .scores[-1]
-            == value
+            reranked(importlib.import_module("my_judge").Mine()).best_earlier().scores[-1] == value
         )
         del sys.modules["my_judge"], sys.modules["my_helper"]
 
