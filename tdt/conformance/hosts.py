@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import polars as pl
 
@@ -86,8 +86,22 @@ def subject(
         return TaskSubject(component, SystemSubject(spec.system(component.name)))
     address = next((ADDRESSES[base] for base in ADDRESSES if isinstance(component, base)), None)
     if address is None:
-        raise InputError(f"{cls.__name__} has no place of its own. Name a --system that uses it.")
+        owner, parameter = _owner_of(component)
+        return subject(owner, {parameter: component}, system, stories, folder)
     return SystemSubject(_supplied(spec, address, component, stories))
+
+
+def _owner_of(component: Component) -> tuple[type, str]:
+    """A plugin may define a kind of its own. This finds a class with a parameter of that kind."""
+    for entry in registry.entries():
+        if entry.kind in (*UNCHECKED_KINDS, "system", component.kind):
+            continue
+        with suppress(PluginError):
+            for name, hint, _ in parameters(owner := entry.load()).values():
+                bases = [c for c in (hint, *get_args(hint)) if getattr(c, "kind", None)]
+                if get_origin(hint) is not dict and isinstance(component, tuple(bases)):
+                    return owner, name
+    raise InputError(f"nothing takes a {type(component).__name__}. Name a --system that uses it.")
 
 
 def _built(plugin: Any, given: Mapping[str, Any], folder: Path) -> Component:
@@ -115,8 +129,7 @@ def _user_of(cls: Any, system: SpecSource) -> System | None:
     if system is not None:
         built = Spec.of(system).system()
         return built if _uses(built, cls) else None
-    has_place = issubclass(cls, (*ADDRESSES, Reader, Task))
-    if has_place and (not _required(cls) or hasattr(cls, "example")):
+    if not _required(cls) or hasattr(cls, "example"):
         return None
     return next((found for found in _registered_systems() if _uses(found, cls)), None)
 
@@ -176,7 +189,7 @@ def _writer(reader: Reader, stories: Stories, folder: Path) -> Any:
     if hasattr(reader, "write_example"):
         return reader.write_example
     for suffix in ("jsonl", "csv", "parquet", "json"):
-        with suppress(InputError):
+        with suppress(ValueError):  # InputError is one
             if len(reader.read(_write(suffix, stories.frame, folder))) == len(stories):
                 return partial(_write, suffix)
     raise InputError(

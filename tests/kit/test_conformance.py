@@ -7,7 +7,6 @@ import pytest
 
 import tdt
 from kit import faulty
-from kit.examples import options_for
 
 BUILT_IN = [
     (entry.kind, entry.name)
@@ -39,8 +38,8 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
-def test_every_built_in_plugin_conforms(kind, name, tmp_path):
-    tdt.check_plugin(name, kind, **options_for(kind, name, tmp_path)).require()
+def test_every_built_in_plugin_conforms(kind, name):
+    tdt.check_plugin(name, kind).require()
 
 
 @pytest.mark.parametrize(("check", "component"), [(n, c) for n in FAULTS for c in FAULTS[n]])
@@ -81,7 +80,7 @@ def test_a_component_gets_the_columns_views_and_parameters_that_it_needs():
             return ("other",)
 
         def factors(self, earlier, later, stream):
-            assert stream.column("entities").any()
+            assert len(stream.column("entities")) == len(stream.tokens().ids)
             return np.clip(stream.view("other").pairs(earlier, later), 0, 1) ** self.power
 
     tdt.check_plugin(Needy(2)).require()

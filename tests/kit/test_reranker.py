@@ -90,7 +90,7 @@ def test_a_pair_is_read_by_its_own_rank_and_score(k, band):
 
 def test_tracking_reads_the_closest_member():
     matrix, members, tested = plain_matrix(), [1, 4, 6], np.arange(7, len(STORIES))
-    expected = scorer_for(STORIES).topic(tdt.Topic.of(members), tested)
+    expected = scorer_for(STORIES).topic(tdt.Topic.of(members), tested).copy()
     for row, b in enumerate(tested):
         if set(members) & set(top(matrix, b, 2)):
             expected[row] = answer(TEXTS[members[matrix[b, members].argmax()]], TEXTS[b])
