@@ -1,4 +1,4 @@
-"""Tracking that starts from a query: its best hits in the stream's past are its training stories."""
+"""Tracking that starts from a query: its best hits in the past are its training stories."""
 
 from dataclasses import dataclass, replace
 from typing import Self

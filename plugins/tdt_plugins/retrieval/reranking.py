@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 import tdt
+from tdt_plugins.roi.classifier import Classifier
 
 NO_PREFERENCE = ("", "any")
 
@@ -28,8 +29,9 @@ class Reranking(tdt.Component):
         agreement: The first evidence that has a value sets the direction. Each further one adds
             this part of the step if it agrees, and takes as much away if it does not.
         evidence: For a column of the queries, the documents' columns that say which value each
-            has, the most trusted first. By default, `genre` is judged by every annotator's column
-            named `genre` or `genre_*`, or failing that by the documents' own `genre`.
+            has, the most trusted first. By default, `genre` is judged by each classifier with
+            `labels = "genre"` and each annotator's column `genre` or `genre_*`, in the system's
+            order, or failing those by the documents' own `genre`.
     """
 
     step: tdt.Count = 10
@@ -40,11 +42,12 @@ class Reranking(tdt.Component):
         """The evidence for each of the queries' class columns that has any."""
         for name in self.evidence.keys() - set(wanted):
             raise tdt.InputError("reranking.evidence: " + tdt.unknown("query column", name, wanted))
-        annotated = [c for step in pipeline.system.annotators.values() for c in step.provides()]
+        annotators = pipeline.system.annotators.values()
+        annotated = [column for step in annotators for column in step.provides()]
         own = pipeline.stories.without_labels().frame
         found = {
             name: self.evidence.get(name)
-            or [column for column in annotated if f"{column}_".startswith(f"{name}_")]
+            or [step.provides()[0] for step in annotators if _speaks_of(name, step)]
             or ([name] if name in own and own[name].null_count() < own.height else [])
             for name in wanted
         }
@@ -68,6 +71,9 @@ class Reranking(tdt.Component):
         shift = np.zeros(ranking.height)
         for name, columns in sources.items():
             stream = pipeline.stream(_Reading(tuple(columns)), "reranking")
+            for column in columns:
+                if stream.series(column).dtype.is_nested():
+                    raise tdt.InputError(f"the evidence {column!r} must hold one value a document")
             votes = [_votes(queries[name], stream.series(c), query, story) for c in columns]
             shift += self._shift(votes)
         # Half a place more, so that a result passes the one whose place it takes.
@@ -86,11 +92,21 @@ class Reranking(tdt.Component):
         return direction * self.step * np.maximum(1 + self.agreement * others, 0)
 
 
+def _speaks_of(name: str, annotator: tdt.Annotator) -> bool:
+    if isinstance(annotator, Classifier) and annotator.labels == name:
+        return True
+    return any(f"{column}_".startswith(f"{name}_") for column in annotator.provides()[:1])
+
+
 def _votes(wanted: pl.Series, found: pl.Series, query: tdt.Ints, story: tdt.Ints) -> tdt.Ints:
-    """For each hit, 1 for a match, -1 for a mismatch and 0 where either side has no value."""
+    """For each hit, 1 for a match, -1 for a mismatch and 0 where either side has no value.
+
+    Evidence that gives the wanted value to no document at all says nothing about it.
+    """
     values = pl.concat([wanted.cast(pl.String), found.cast(pl.String)])
     plain = values.str.strip_chars().str.to_lowercase().replace(list(NO_PREFERENCE), None)
     groups = tdt.Groups.of(plain)
-    story = story + len(wanted)
-    match = np.where(groups.codes[query] == groups.codes[story], 1, -1)
-    return match * (groups.known[query] & groups.known[story])
+    asked, given = np.split(np.where(groups.known, groups.codes, -1), [len(wanted)])
+    answerable = (asked >= 0) & np.isin(asked, given)
+    match = np.where(asked[query] == given[story], 1, -1)
+    return match * (answerable[query] & (given[story] >= 0))

@@ -24,7 +24,7 @@ SNIPPET_WORDS, WORDS_BEFORE = 30, 4
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SearchResult(tdt.Result):
-    """`scores` has `query`, `story`, `rank` and `score`; for passages, `offset` and `length` too."""
+    """`scores` has `query`, `story`, `rank` and `score`, and passages' `offset` and `length`."""
 
     task: Search
     measures: RankingMeasures | None

@@ -129,6 +129,10 @@ class Search(tdt.Task):
             "Relevant judgments of documents outside the collection, all missed": absent.height,
         }
         notes = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        if "shift" in scores:
+            notes.append(
+                f"Reranking had evidence to move {(scores['shift'] != 0).sum():,} results."
+            )
         run = scores if "rank" in scores and scores["rank"].dtype.is_integer() else read_run(scores)
         return self.evaluation.measure(run, qrels, stories, notes)
 
@@ -164,6 +168,8 @@ class Search(tdt.Task):
 
     def _check_fit(self, qrels: pl.DataFrame, queries: pl.Series, stories: tdt.Stories) -> None:
         file = self.qrels if isinstance(self.qrels, str | os.PathLike) else None
+        if qrels.is_empty():
+            raise tdt.InputError("no document has a grade yet", file)
         for column, what, ids in (
             ("query", "queries", queries),
             ("story", "documents", stories.ids),
