@@ -98,7 +98,8 @@ def test_pronouns_outside_quotations_mark_opinion():
 
 
 def test_language_models_equal_witten_and_bells_recursion():
-    stories = [story for story in random_stream(2, vocabulary=25) if story["text"]]
+    stories = list({s["text"]: s for s in random_stream(2, vocabulary=25) if s["text"]}.values())
+    stories = [{"text": story["text"], "category": story["category"]} for story in stories]
     train, test = stories[:60], stories[60:]
     known = {word for story in train for word in story["text"].split()}
 

@@ -64,7 +64,9 @@ def search(
         parameters: Those of `Search`, such as `qrels`, `ranker` and `feedback`. `True` switches
             `passages` or `reranking` on with its defaults.
     """
-    table = {name: {} if value is True else value for name, value in parameters.items()}
+    table: dict[str, Any] = {
+        name: {} if value is True else value for name, value in parameters.items()
+    }
     own, others = _divided(settings or {})
     task = tdt.Spec(({"use": Search, **table},)).changed(own).table() | {"queries": queries}
     result = tdt.run(task, documents, system=system, train=train, settings=others, jobs=jobs)

@@ -95,4 +95,5 @@ class Weighted(Feedback):
 def _summed(bags: Bags) -> Bags:
     """One entry for each term of each query, in the order of their first entries."""
     cells, keys = tdt.factorise(bags.query.astype(np.int64) << 32 | bags.term + 1)
-    return Bags(keys >> 32, (keys & 0xFFFFFFFF) - 1, np.bincount(cells, bags.tf), bags.queries)
+    sums = np.bincount(cells, bags.tf).astype(np.float64)
+    return Bags(keys >> 32, (keys & 0xFFFFFFFF) - 1, sums, bags.queries)

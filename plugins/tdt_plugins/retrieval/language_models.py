@@ -37,7 +37,7 @@ class LanguageModels(Classifier):
         weights = np.empty((len(grams), len(classes)), np.float32)
         for label in range(len(classes)):
             seen = np.bincount(counts.ids, counts.tf * (of_entry == label), len(grams))
-            weights[:, label] = _log_weights(seen, order, history, shorter)
+            weights[:, label] = _log_weights(seen.astype(np.float64), order, history, shorter)
         return Learned(grams, {"weights": weights})
 
     def class_scores(self, counts: tdt.Counts, model: Model) -> tdt.Floats:

@@ -85,18 +85,14 @@ def _from_file(source: str | os.PathLike[str]) -> tdt.Table:
     if _TOPIC.search(text) or first.startswith("<"):
         rows = _topics(text, path)
     elif first.startswith("{"):
-        rows = {number: _json(line, path, number) for number, line in lines}
+        rows = [(number, _json(line, path, number)) for number, line in lines]
     elif header & {*_NAMES, *OWN_COLUMNS}:
         return tdt.read_table(path, ())
     elif "\t" in first:
         cells = {number: line.partition("\t") for number, line in lines}
-        rows = {number: {"id": id_, "title": title} for number, (id_, _, title) in cells.items()}
+        rows = [(number, {"id": id_, "title": title}) for number, (id_, _, title) in cells.items()]
     else:
-        rows = {number: {"title": line} for number, line in lines}
-    return _table(list(rows.items()) if isinstance(rows, dict) else rows, path)
-
-
-def _table(rows: list[tuple[int, dict[str, str]]], path: os.PathLike[str]) -> tdt.Table:
+        rows = [(number, {"title": line}) for number, line in lines]
     frame = pl.DataFrame([row for _, row in rows], infer_schema_length=None)
     return tdt.Table(frame, str(path), [line for line, _ in rows])
 

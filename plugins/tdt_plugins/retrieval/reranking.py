@@ -42,6 +42,8 @@ class Reranking(tdt.Component):
         """The evidence for each of the queries' class columns that has any."""
         for name in self.evidence.keys() - set(wanted):
             raise tdt.InputError("reranking.evidence: " + tdt.unknown("query column", name, wanted))
+        listed = tuple(column for columns in self.evidence.values() for column in columns)
+        pipeline.system.inputs(_Reading(listed), "reranking.evidence")  # refuses test labels
         annotators = pipeline.system.annotators.values()
         annotated = [column for step in annotators for column in step.provides()]
         own = pipeline.stories.without_labels().frame
@@ -89,7 +91,7 @@ class Reranking(tdt.Component):
         others = (
             direction * sum(votes) - 1
         )  # those that agree with the first, less those that don't
-        return direction * self.step * np.maximum(1 + self.agreement * others, 0)
+        return np.maximum(1 + self.agreement * others, 0, dtype=np.float64) * direction * self.step
 
 
 def _speaks_of(name: str, annotator: tdt.Annotator) -> bool:
