@@ -27,6 +27,7 @@ from tdt.space import (
     View,
     columns_of,
 )
+from tdt.space.across import AcrossView
 from tdt.space.current import History
 from tdt.space.vectors import compacted
 
@@ -56,6 +57,7 @@ class Sparse(ViewMaker):
             changes; "fixed" takes the statistics from the training corpus.
         split: A column. Each of its values gets statistics of its own.
         within: A column. Stories with different values are not compared: they give NaN.
+        across: A column. Stories with the same value are not compared: they give NaN.
         normalise: Whether vectors have length 1, which makes similarities cosines.
     """
 
@@ -67,6 +69,7 @@ class Sparse(ViewMaker):
     statistics: Literal["arrival", "current", "fixed"] = "arrival"
     split: str | None = None
     within: str | None = None
+    across: str | None = None
     normalise: bool = True
     trained_statistics: FixedStatistics | None = learned()
 
@@ -75,9 +78,11 @@ class Sparse(ViewMaker):
             not self.normalise or self.weighting.idf_parts(np.arange(1, 2)) is None
         ):
             raise ValueError("current statistics need normalised vectors and a weighting with idf")
+        if self.across and (self.within or self.statistics == "current"):
+            raise ValueError("'across' cannot be combined with 'within' or current statistics")
 
     def needs(self) -> tuple[str, ...]:
-        columns = (*self._analyzed_columns(), self.split, self.within)
+        columns = (*self._analyzed_columns(), self.split, self.within, self.across)
         return (*(name for name in columns if name), *super().needs())
 
     def learns(self) -> bool:
@@ -170,7 +175,8 @@ class Sparse(ViewMaker):
             history = History.of(counts, local, groups, stream.deadlines, idf)
             return CurrentView(stream.earliest, within, history, counts.vocabulary)
         stacked = Vectors.stacked(parallel_map(vectors, spans, "Weighting"), len(counts.vocabulary))
-        return SparseView(stream.earliest, within, stacked, counts.vocabulary)
+        view = SparseView(stream.earliest, within, stacked, counts.vocabulary)
+        return AcrossView.of(view, stream.groups(self.across)) if self.across else view
 
     def _analyzed_columns(self) -> tuple[str, ...]:
         return (*columns_of(self.field), *(() if self.language else ("language",)))

@@ -48,3 +48,18 @@ def entity_mask(stream: tdt.Stream, field: str = "text", column: str = "entities
             "Give the entity annotator and the view the same 'field'."
         )
     return mask
+
+
+def in_spans(
+    stream: tdt.Stream, field: str, stories: tdt.Ints, begins: tdt.Ints, ends: tdt.Ints
+) -> tdt.Bools:
+    """Marks the tokens that overlap some spans of characters in `stream.texts(field)`."""
+    token_rows = stream.tokens(field).story.astype(np.int64) << 32
+    token_begins, token_ends = stream.offsets(field)
+    filled = begins < ends
+    rows = stories[filled].astype(np.int64) << 32
+    first = np.searchsorted(token_rows + token_ends, rows + begins[filled], "right")
+    after = np.searchsorted(token_rows + token_begins, rows + ends[filled])
+    size = len(token_rows) + 1
+    depth = np.cumsum(np.bincount(first, minlength=size) - np.bincount(after, minlength=size))
+    return depth[:-1] > 0

@@ -1,0 +1,1 @@
+"""Streams in several languages: detection, translation by dictionary, and native comparison."""
