@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,9 @@ from tdt.components.system import System
 from tdt.corpus import Stories, read_only
 from tdt.space import Stage, Store, Stream, View
 
+# Runs on the same stories share one copy, and so its digest and its other cached columns.
+_UNLABELLED: WeakKeyDictionary[Stories, Stories] = WeakKeyDictionary()
+
 
 class Pipeline:
     """Gives each component its own `Stream`: without labels, and with just what it asked for.
@@ -24,7 +28,9 @@ class Pipeline:
 
     def __init__(self, system: System, stories: Stories, store: Store | None = None) -> None:
         self.system, self.stories, self.store = system, stories, store or Store()
-        self._unlabelled = stories.without_labels()
+        if stories not in _UNLABELLED:
+            _UNLABELLED[stories] = stories.without_labels()
+        self._unlabelled = _UNLABELLED[stories]
         self._results: dict[str, Any] = {}
         self._shared: list[tuple[Any, Any]] = []
         for address, step in system.steps().items():

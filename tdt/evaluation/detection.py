@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
 CELLS_AT_ONCE = 1 << 22
+RESOLUTION = 150  # rates closer than this, in parts of their log odds, look the same in a plot
 
 
 class Curve(NamedTuple):
@@ -23,6 +24,20 @@ class Curve(NamedTuple):
     thresholds: Floats
     miss: Floats
     false_alarm: Floats
+
+
+class Outline(NamedTuple):
+    """As much of a DET curve as a plot can show. A point is a false-alarm and a miss rate.
+
+    Attributes:
+        pooled: Whether it is story-weighted, for want of a topic that counts.
+    """
+
+    points: Floats
+    min_cost: float
+    at_minimum: tuple[float, float]
+    at_decisions: tuple[float, float] | None
+    pooled: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +76,28 @@ class Detection(Measures):
         """The DET curve, or None if there are no targets or no non-targets."""
         return self._pooled_curve if pooled else self._weighted_curve
 
+    def outline(self) -> Outline | None:
+        pooled = self.curve() is None
+        if (curve := self.curve(pooled=pooled)) is None:
+            return None
+        points, figures = np.array([curve.false_alarm, curve.miss]), self.figures(pooled=pooled)
+        odds = np.log((points + 1e-9) / (1 + 1e-9 - points))
+        moved = np.diff(np.round(odds * RESOLUTION), axis=1, prepend=np.inf).any(axis=0)
+        decided = figures["false_alarm_rate"], figures["miss_rate"]
+        return Outline(
+            points[:, moved],
+            figures["min_cost"],
+            tuple(points[:, self._best(curve)].tolist()),
+            None if self.decisions is None else decided,
+            pooled,
+        )
+
+    def subset(self, rows: Bools) -> "Detection":
+        """The measures of some of the trials."""
+        decisions = None if self.decisions is None else self.decisions[rows]
+        trials = self.topic[rows], self.scores[rows], self.targets[rows]
+        return Detection(self.topics, *trials, decisions, self.costs)
+
     def best_threshold(self) -> float | None:
         """A threshold of least topic-weighted cost, midway to the highest score that it rejects."""
         if (curve := self.curve()) is None:
@@ -93,6 +130,12 @@ class Detection(Measures):
         if self.decisions is not None:
             found["actual_cost"] = shares @ self.by_unit()["actual_cost"]
         return found
+
+    def values(self) -> Mapping[str, float | None]:
+        figures = self.figures()
+        if not figures.keys() >= self.directions.keys():  # a subclass has measures of its own
+            return super().values()
+        return {name: figures[name] for name in self.directions}
 
     def to_dict(self) -> dict[str, Any]:
         return {

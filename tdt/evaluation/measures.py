@@ -37,7 +37,11 @@ class Measures(ABC):
     def to_dict(self) -> dict[str, Any]:
         """The content of metrics.json, with the measures at its top level. None is undefined."""
 
+    def values(self) -> Mapping[str, float | None]:
+        """Each measure of `directions`."""
+        found = self.to_dict()
+        return {name: found[name] for name in self.directions}
+
     def summary(self) -> list[dict[str, Any]]:
         """The rows of a short table for people."""
-        values = self.to_dict()
-        return [{"measure": name, "value": values[name]} for name in self.directions]
+        return [{"measure": name, "value": value} for name, value in self.values().items()]

@@ -1,6 +1,7 @@
 """One system on one task and one stream: train, score, evaluate, and record what was done."""
 
 import platform
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -52,9 +53,12 @@ def execute(
     stories: Stories,
     training: Stories | None = None,
     store: Store | None = None,
+    *,
+    prepared: bool = False,
 ) -> Run:
+    """Runs a task. With `prepared`, the task already knows its trials in these stories."""
     check_trainable(system, training is not None)
-    task = task.prepare(stories)
+    task = task if prepared else task.prepare(stories)
     pipeline = Pipeline(system, stories, store)
     with ThreadPoolExecutor(1) as aside:  # digests are made while the rest goes on
         data = aside.submit(lambda: {"stories": _facts(stories), "train": _facts(training)})
@@ -69,7 +73,7 @@ def execute(
         "task": task.settings(scorer),
         "system": describe(system),
         "oracle": system.uses_oracle() or task.uses_oracle(),
-        "overlap": _overlap(stories, training),
+        "overlap": _overlap(stories, training, scorer.system, task),
         "data": data.result(),
         "versions": _versions(system, task),
     }
@@ -83,7 +87,7 @@ def _facts(stories: Stories | None) -> dict[str, Any] | None:
     counts = pl.Series(languages.codes).unique_counts()
     return {
         "name": stories.name,
-        "sha256": stories.digest,
+        "digest": stories.digest,
         "stories": len(stories),
         "labelled": int(stories.labelled.sum()),
         "completely_judged": stories.complete,
@@ -92,20 +96,31 @@ def _facts(stories: Stories | None) -> dict[str, Any] | None:
     }
 
 
-def _overlap(stories: Stories, training: Stories | None) -> int:
-    """How many test stories are training stories too. Ids may be row numbers, so texts count."""
+def _overlap(stories: Stories, training: Stories | None, *components: Component) -> int:
+    """How many test stories are training stories too, a shipped model's included."""
+    counts = (getattr(part, "trained_on", None) for part in _all_parts(*components))
+    shipped = max((int(count(stories)) for count in counts if count), default=0)
     if training is None:
-        return 0
-    same = ["id", "title", "text"]
-    return stories.frame.select(same).join(training.frame, same, "semi", nulls_equal=True).height
+        return shipped
+    # Ids may be row numbers, so a story is known by its words and either its id or its time.
+    words = ["title", "text"]
+    rows = stories.frame.select("id", "time", *words).with_row_index()
+    worded = rows.filter(pl.any_horizontal(pl.col(words).str.len_bytes() > 0))
+    found = [
+        frame.join(training.frame, [name, *words], "semi", nulls_equal=True)["index"]
+        for name, frame in (("id", rows), ("time", worded))
+    ]
+    return min(shipped + pl.concat(found).n_unique(), len(stories))
+
+
+def _all_parts(*components: Component) -> Iterator[Component]:
+    for component in components:
+        yield component
+        yield from _all_parts(*component.parts())
 
 
 def _versions(*components: Component) -> dict[str, str]:
-    def targets(component: Component) -> set[str]:
-        own = f"{type(component).__module__}:{type(component).__qualname__}"
-        return {own}.union(*map(targets, component.parts()))
-
-    used = set().union(*map(targets, components))
+    used = {f"{type(p).__module__}:{type(p).__qualname__}" for p in _all_parts(*components)}
     return {
         "tdt-framework": tdt.__version__,
         "python": platform.python_version(),

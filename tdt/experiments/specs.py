@@ -37,7 +37,7 @@ class Spec:
             path, name = _located(source)
             if (file := os.path.realpath(path)) in _children:
                 raise InputError("this system extends itself", path)
-            table, file, _children = {"name": name, **_read(path)}, str(path), (*_children, file)
+            table, file, _children = {"name": name, **read_toml(path)}, str(path), (*_children, file)
         parent = table.pop("extends", None)
         try:
             below = () if parent is None else cls.of(parent, _children).layers
@@ -57,11 +57,11 @@ class Spec:
 
     def table(self, task: str | None = None) -> dict[str, Any]:
         """The layers merged into one table, with the overrides for a task."""
-        merged: dict[str, Any] = {}
+        table: dict[str, Any] = {}
         for layer in self.layers:
-            merged = _merged(merged, {key: value for key, value in layer.items() if key != "tasks"})
-            merged = _merged(merged, _task_tables(layer).get(task or "", {}))
-        return merged
+            table = merged(table, {key: value for key, value in layer.items() if key != "tasks"})
+            table = merged(table, _task_tables(layer).get(task or "", {}))
+        return table
 
     def system(self, task: str | None = None) -> System:
         """The components for a task. The overrides for the other tasks are checked too."""
@@ -118,10 +118,14 @@ def _located(source: Any) -> tuple[Path, str]:
     return Path(str(files(package) / f"{name}.toml")), name
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file's table. Its strings remember the file's folder, in case they are paths."""
+
     def located(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: located(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [located(item) for item in value]
         if isinstance(value, str):
             value = Located(value)
             value.folder = path.parent
@@ -144,7 +148,7 @@ def _task_tables(layer: Layer) -> Mapping[str, Layer]:
     return tasks
 
 
-def _merged(base: Any, change: Any) -> Any:
+def merged(base: Any, change: Any) -> Any:
     """Tables merge key by key, except that choosing another component starts its table afresh."""
     if not isinstance(change, Mapping):
         return change
@@ -156,7 +160,7 @@ def _merged(base: Any, change: Any) -> Any:
         "use", "sparse" if "use" in change else None
     ):
         base = {}
-    return {**base, **{key: _merged(base.get(key), value) for key, value in change.items()}}
+    return {**base, **{key: merged(base.get(key), value) for key, value in change.items()}}
 
 
 def _with_inherited_parts(views: Layer) -> dict[str, Any]:
@@ -165,7 +169,7 @@ def _with_inherited_parts(views: Layer) -> dict[str, Any]:
     filled = {}
     for name, view in views.items():
         if isinstance(view, Mapping) and view.get("use", "sparse") in ("sparse", Sparse):
-            view = _merged({"use": view.get("use", "sparse"), **inherited}, view)
+            view = merged({"use": view.get("use", "sparse"), **inherited}, view)
         table = as_table(view) if isinstance(view, Sparse) else view
         if isinstance(table, Mapping) and not inherited:
             inherited = {part: table[part] for part in INHERITED_BY_VIEWS if part in table}

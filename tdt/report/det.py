@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tdt.base import printable
-from tdt.evaluation import Curve, Detection
+from tdt.evaluation import Detection, Outline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 PERCENT_TICKS = (0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 90, 98)
 LEAST, MOST = 0.00005, 0.99  # a rate of 0 or 1 lies at infinity, so it is drawn on the edge
-RESOLUTION = 300  # points closer than this, in parts of a deviate, cannot be told apart
+COLOURS, DASHES = 10, ("-", "--", ":", "-.")
+LEGEND_INSIDE = 4
 
 
 def det_plot(
-    systems: Mapping[str, Detection], title: str = "", axes: "Axes | None" = None
+    systems: Mapping[str, Detection | Outline], title: str = "", axes: "Axes | None" = None
 ) -> "Figure":
     """A topic-weighted curve for each system, with its minimum (circle) and decisions (cross)."""
     from matplotlib.figure import Figure
@@ -26,26 +27,25 @@ def det_plot(
     if axes is None:
         axes = Figure(figsize=(6, 6), dpi=110, layout="constrained").add_subplot()
     lines, labels = [], []
-    for name, measures in systems.items():
-        pooled = measures.curve() is None
-        if (curve := measures.curve(pooled=pooled)) is None:
+    for place, (name, measures) in enumerate(systems.items()):
+        if (outline := measures.outline() if isinstance(measures, Detection) else measures) is None:
             continue
-        (line,) = axes.plot(*_visible_points(curve), linewidth=1.6)
-        costs = measures.costs.of(curve.miss, curve.false_alarm)
-        best = np.argmin(costs)
-        marks = {"o": (curve.false_alarm[best], curve.miss[best])}
-        figures = measures.figures(pooled=pooled)
-        if figures["miss_rate"] is not None:
-            marks["X"] = figures["false_alarm_rate"], figures["miss_rate"]
-        for marker, rates in marks.items():
-            axes.plot(*_probit(np.array(rates)), marker, color=line.get_color(), clip_on=False)
+        dashes = DASHES[place // COLOURS % len(DASHES)]
+        (line,) = axes.plot(*_probit(outline.points), linewidth=1.6, linestyle=dashes)
+        for marker, rates in (("o", outline.at_minimum), ("X", outline.at_decisions)):
+            if rates is not None:
+                axes.plot(*_probit(np.array(rates)), marker, color=line.get_color(), clip_on=False)
         lines.append(line)
-        labels.append(f"{printable(name)}: min {costs[best]:.4f}{' (story-weighted)' * pooled}")
+        weighting = " (story-weighted)" * outline.pooled
+        labels.append(f"{printable(name)}: min {outline.min_cost:.4f}{weighting}")
     _decorate(axes, title)
     for marker, label in (("o", "least cost"), ("X", "own decisions")):
         lines += axes.plot([], [], marker, color="grey")
         labels.append(label)
-    for text in axes.legend(lines, labels, loc="upper right", fontsize="small").get_texts():
+    beside = len(systems) > LEGEND_INSIDE
+    corner, anchor = ("upper left", (1.01, 1)) if beside else ("upper right", (1, 1))
+    legend = axes.legend(lines, labels, loc=corner, bbox_to_anchor=anchor, fontsize="small")
+    for text in legend.get_texts():
         text.set_parse_math(False)
     figure = axes.get_figure(root=True)
     assert figure is not None
@@ -56,12 +56,6 @@ def _probit(rates: np.ndarray) -> np.ndarray:
     from scipy.special import ndtri
 
     return np.asarray(ndtri(np.clip(rates, LEAST, MOST)))
-
-
-def _visible_points(curve: Curve) -> np.ndarray:
-    points = _probit(np.array([curve.false_alarm, curve.miss]))
-    moved = np.diff(np.round(points * RESOLUTION), axis=1, prepend=np.inf).any(axis=0)
-    return points[:, moved]
 
 
 def _decorate(axes: "Axes", title: str) -> None:

@@ -2,7 +2,7 @@
 
 import io
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from tdt.base import printable
@@ -11,7 +11,8 @@ from tdt.evaluation import Measures
 NARROWEST = 100
 
 
-def text_table(rows: Sequence[Mapping[str, Any]]) -> str:
+def text_table(rows: Sequence[Mapping[str, Any]], figures: Container[str] = ()) -> str:
+    """Numbers are aligned to the right, and so are the columns of text named in `figures`."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -21,7 +22,7 @@ def text_table(rows: Sequence[Mapping[str, Any]]) -> str:
         return "(none)"
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
     for name in rows[0]:
-        numeric = any(isinstance(row[name], int | float) for row in rows)
+        numeric = name in figures or any(isinstance(row[name], int | float) for row in rows)
         justify = "right" if numeric else "left"
         table.add_column(Text(printable(name)), justify=justify, no_wrap=numeric, overflow="fold")  # type: ignore[arg-type]
     for row in rows:

@@ -1,0 +1,167 @@
+"""Ablation studies, and comparisons of systems."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tdt.api.scoring import _task_of, evaluate
+from tdt.base import InputError, registry
+from tdt.components import System
+from tdt.components.building import as_table
+from tdt.corpus import Stories, read_table
+from tdt.corpus.frames import is_frame
+from tdt.evaluation import Measures
+from tdt.experiments import Spec, SpecSource, StoriesSource
+from tdt.experiments.studies.running import run_study
+from tdt.experiments.studies.study import DEFAULT_TASKS, Study
+from tdt.experiments.studies.variants import Variant
+from tdt.report import output_folder
+from tdt.report.studies.report import Comparison, Report
+from tdt.tasks import Task
+
+StudySource = str | os.PathLike[str] | Mapping[str, Any] | Study
+Folder = str | os.PathLike[str] | None
+
+
+class FailedVariantWarning(UserWarning):
+    """A variant has no result. The others do, and its row's `error` says why."""
+
+
+def ablate(
+    study: StudySource,
+    *,
+    out: Folder = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+) -> Comparison:
+    """Runs a study. Returns a data frame with a row for each variant, corpus and task.
+
+    Args:
+        study: A TOML file, or a table like that file's, which may hold components and data frames.
+        out: A folder to save the report in.
+        jobs: The number of cores to use. By default, all.
+        scheduler: The address of a Dask scheduler whose workers do the runs.
+        cache: Whether to read and write the cache on disk.
+    """
+    checked = study if isinstance(study, Study) else Study.of(study)
+    if out is not None:
+        with output_folder(out):  # a folder that cannot be written must not cost a whole study
+            pass
+    report = Report(run_study(checked, _measured, jobs=jobs, scheduler=scheduler, cache=cache))
+    if out is not None:
+        report.save(out)
+    for failure in report.failures:
+        warnings.warn(failure, FailedVariantWarning, stacklevel=2)
+    return Comparison.of(report)
+
+
+def plan(study: StudySource) -> pl.DataFrame:
+    """Checks a study, and lists its runs. It reads no story."""
+    checked = study if isinstance(study, Study) else Study.of(study)
+    cells = checked.cells()
+    for corpus in checked.corpora.values():
+        corpus.check_files()
+    rows = [(cell.variant.name, cell.corpus, cell.label) for cell in cells]
+    return pl.DataFrame(rows, ["variant", "corpus", "task"], orient="row")
+
+
+def compare(
+    stories: StoriesSource,
+    systems: Sequence[SpecSource] | Mapping[str, SpecSource],
+    *,
+    tasks: Any = None,
+    parameters: Mapping[str, Any] | None = None,
+    train: StoriesSource = None,
+    split: Any = None,
+    complete: bool = False,
+    reading: Mapping[str, Any] | None = None,
+    out: Folder = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+    **analysis: Any,
+) -> Comparison:
+    """Compares each system with the first: the short form of `ablate`.
+
+    Args:
+        stories: The labelled stories.
+        systems: A list, or a table by name. Each is a system, or another tool's scores: a file
+            or data frame in the form of scores.tsv, or a folder that holds that file.
+        tasks: As in a study. By default those that the scores are for, or else all three.
+        parameters: Each is given to the tasks that have it, such as `{"horizon_days": 120}`.
+        train: Stories to train every system and its thresholds on.
+        split: In place of `train`: "time", "topic", or a table such as `{"folds": 5}`.
+        complete: Says that every story was judged for every topic.
+        reading: More options for `tdt.read`.
+        analysis: A study's `title`, `measure`, `reference`, `resamples`, `alpha`, `seed` and
+            `breakdown`.
+    """
+    variants = _variants(systems)
+    scored = list(dict.fromkeys(task for variant in variants for task in variant.scores))
+    name = getattr(stories, "name", None) if isinstance(stories, Stories) else stories
+    corpus = {"stories": stories, "train": train, "split": split, "complete": complete}
+    label = os.path.basename(name) if isinstance(name, str | os.PathLike) else ""
+    table = {
+        "title": "Comparison of systems",
+        **analysis,
+        "tasks": tasks or scored or DEFAULT_TASKS,
+        "corpora": {label or "stories": {**corpus, **(reading or {})}},
+    }
+    for_tasks = {"task": parameters or {}}
+    variants = [replace(one, changes=(*one.changes, for_tasks)) for one in variants]
+    study = replace(Study.of(table), variants=variants)
+    used = {cell.variant.name for cell in study.cells()}
+    for variant in variants:
+        if variant.name not in used:
+            task = ", ".join(variant.scores)
+            raise InputError(f"these scores are for {task}, which is not compared", variant.name)
+    return ablate(study, out=out, jobs=jobs, scheduler=scheduler, cache=cache)
+
+
+def _variants(systems: Sequence[Any] | Mapping[str, Any]) -> list[Variant]:
+    if isinstance(systems, str) or not len(systems):
+        raise InputError("a comparison needs a list of systems")
+    if isinstance(systems, Mapping):
+        return [_variant(str(name), source) for name, source in systems.items()]
+    variants: dict[str, Variant] = {}
+    for source in systems:
+        name = stem = _name(source)
+        repeats = 1
+        while name in variants:
+            name = f"{stem} ({(repeats := repeats + 1)})"
+        variants[name] = _variant(name, source)
+    return list(variants.values())
+
+
+def _name(source: Any) -> str:
+    if _holds_scores(source):
+        return "scores" if is_frame(source) else os.fspath(source)
+    return source.name if isinstance(source, System) else str(Spec.of(source).table()["name"])
+
+
+def _variant(name: str, source: Any) -> Variant:
+    if not _holds_scores(source):
+        return Variant(name, ({"system": source},))
+    if not is_frame(source) and Path(source).is_dir():
+        source = Path(source) / "scores.tsv"
+    table = read_table(source, ("score",))
+    return Variant(name, scores={_task_of(table): table})
+
+
+def _holds_scores(source: Any) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return is_frame(source)
+    path = Path(source)
+    is_system = os.fspath(source) in registry.names("system") or path.suffix == ".toml"
+    return not is_system and (path.exists() or bool(path.suffix))
+
+
+def _measured(scores: Any, task: Task, stories: Stories) -> Measures:
+    parameters = {name: value for name, value in as_table(task).items() if name != "use"}
+    return evaluate(scores, stories, task=task.name, **parameters)

@@ -1,0 +1,74 @@
+"""The measures of a cross-validation's folds, as one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdt.evaluation.detection import Detection
+from tdt.evaluation.measures import Direction, Measures
+
+Floats = NDArray[np.float64]
+
+
+def over_folds(folds: Sequence[Measures]) -> Measures:
+    """Detection trials are pooled, so one threshold serves all. Other measures are averaged."""
+    if len(folds) == 1:
+        return folds[0]
+    parts = [fold for fold in folds if type(fold) is Detection]
+    if len(parts) < len(folds):
+        return _Averaged([fold for fold in folds if len(fold.units)] or folds[:1])
+    offsets = np.cumsum([0, *(len(part.topics) for part in parts)])
+    decisions = [part.decisions for part in parts if part.decisions is not None]
+    return Detection(
+        _distinct([part.topics for part in parts]),
+        np.concatenate([part.topic + at for part, at in zip(parts, offsets, strict=False)]),
+        np.concatenate([part.scores for part in parts]),
+        np.concatenate([part.targets for part in parts]),
+        np.concatenate(decisions) if len(decisions) == len(parts) else None,
+        parts[0].costs,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Averaged(Measures):
+    """Each fold counts by its number of units."""
+
+    folds: Sequence[Measures]
+
+    @property
+    def directions(self) -> Mapping[str, Direction]:
+        return self.folds[0].directions
+
+    @property
+    def units(self) -> Sequence[str]:
+        return _distinct([fold.units for fold in self.folds])
+
+    def resampled(self, weights: Floats) -> Mapping[str, Floats]:
+        sums = {name: np.zeros(len(weights)) for name in self.directions}
+        cuts = np.cumsum([len(fold.units) for fold in self.folds])[:-1]
+        for fold, own in zip(self.folds, np.hsplit(weights, cuts), strict=True):
+            drawn = own.sum(axis=1)
+            found = fold.resampled(own[drawn > 0])
+            for name, total in sums.items():
+                total[drawn > 0] += found[name] * drawn[drawn > 0]
+        return {name: total / weights.sum(axis=1) for name, total in sums.items()}
+
+    def by_unit(self) -> Mapping[str, Floats]:
+        found = [fold.by_unit() for fold in self.folds]
+        return {name: np.concatenate([one[name] for one in found]) for name in self.directions}
+
+    def to_dict(self) -> dict[str, Any]:
+        found = [fold.values() for fold in self.folds]
+        sizes = [len(fold.units) or 1 for fold in self.folds]
+        columns: dict[str, Any] = {name: [one[name] for one in found] for name in self.directions}
+        return {
+            name: None if None in values else float(np.average(values, weights=sizes))
+            for name, values in columns.items()
+        }
+
+
+def _distinct(names: Sequence[Sequence[str]]) -> list[str]:
+    return [f"{fold} {name}" for fold, own in enumerate(names, 1) for name in own]

@@ -1,0 +1,261 @@
+"""Keys made from content: of data, of parameters, of the files that they name, and of code.
+
+Code counts twice. Its files cover data and late imports. The functions and constants that are
+loaded cover notebook cells, and modules that were edited after they were imported.
+"""
+
+import dis
+import inspect
+import os
+import sys
+import types
+import uuid
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_128
+
+from tdt.components import Component
+from tdt.corpus import Stories
+from tdt.experiments.cache import sources
+from tdt.space import Stage
+
+LONGEST_PATH = 1024
+# What Python and `dataclass` add to a class. Its fields' values are in each instance.
+BOOKKEEPING = frozenset(
+    "__dict__ __weakref__ __doc__ __module__ __annotations__ __annotate_func__ __firstlineno__ "
+    "__annotations_cache__ __static_attributes__ __dataclass_fields__ __dataclass_params__ "
+    "__match_args__ __abstractmethods__ _abc_impl __slotnames__ __orig_bases__ __parameters__ "
+    "__repr__ __eq__ __hash__ __setattr__ __delattr__ __replace__".split()
+)
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    """An object's attributes, without those that it only remembers."""
+    cls = type(value)
+    slots = (name for name in getattr(cls, "__dataclass_fields__", ()) if hasattr(value, name))
+    state = vars(value) if hasattr(value, "__dict__") else {n: getattr(value, n) for n in slots}
+    return {
+        name: item
+        for name, item in list(state.items())
+        if not isinstance(getattr(cls, name, None), cached_property)
+    }
+
+
+def class_name(cls: type) -> str:
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+class Keys:
+    """Makes keys for one study, during which code, files and components must not change.
+
+    Attributes:
+        classes: The users' classes that were met, by name. A notebook's cannot be imported.
+    """
+
+    def __init__(self) -> None:
+        self.classes: dict[str, type] = {}
+        self._known: dict[int, tuple[Any, str]] = {}
+        self._paths: dict[str, str] = {}
+        self._packages: dict[str, list[str]] = {}
+
+    def of(self, value: Any) -> str:
+        """The key of anything. What has no content that can be read gets a key of its own."""
+        return _digest(sources.core_digest(), self._key(value, ()))
+
+    def _key(self, value: Any, above: tuple[int, ...]) -> str:
+        if value is None or type(value) in (bool, int, float, complex, bytes):
+            return repr(value)
+        if isinstance(value, str):
+            return repr(str(value))
+        if id(value) in above:
+            return f"cycle {len(above) - above.index(id(value))}"
+        if id(value) in self._known:
+            return self._known[id(value)][1]
+        key = _digest(*self._content(value, (*above, id(value))))
+        if isinstance(value, Component | Stories):
+            self._known[id(value)] = value, key
+        return key
+
+    def _content(self, value: Any, above: tuple[int, ...]) -> Iterator[Any]:
+        def keys(*items: Any) -> Iterator[str]:
+            return (self._key(item, above) for item in items)
+
+        if isinstance(value, type | types.FunctionType | types.ModuleType):
+            yield self._code(value)
+            return
+        yield self._code(type(value))
+        if isinstance(value, Stage):
+            yield from (value.name, *keys(value.settings, value.inputs))
+        elif isinstance(value, Stories):
+            rest = {n: getattr(value, n) for n in value.__dataclass_fields__}
+            rest |= {"frame": str(sorted(value.frame.schema.items())), "name": None, "notes": None}
+            yield from (value.digest, *keys(rest))
+        elif isinstance(value, np.ndarray | np.generic):
+            yield f"{value.dtype} {value.shape}"
+            if value.dtype.kind in "OT":
+                yield from keys(value.tolist())
+            else:
+                yield np.ascontiguousarray(value).reshape(-1).view(np.uint8)
+        elif isinstance(value, pl.Series | pl.DataFrame):
+            frame = pl.DataFrame(value)
+            yield str(frame.schema)
+            for column in frame:
+                if column.dtype == pl.String:
+                    yield column.to_frame().write_ndjson()
+                else:
+                    exact = column.dtype.is_numeric() and not column.null_count()
+                    yield from keys(column.to_numpy() if exact else column.to_list())
+        elif isinstance(value, os.PathLike):
+            yield self._path(os.fspath(value))
+        elif isinstance(value, Mapping) and type(value) in (dict, types.MappingProxyType):
+            yield from keys(*value.keys(), *value.values())
+        elif isinstance(value, list | tuple):
+            yield from keys(*value)
+        elif isinstance(value, set | frozenset):
+            yield from sorted(keys(*value))
+        elif isinstance(value, Component) or hasattr(type(value), "__dataclass_fields__"):
+            state = dict(sorted(state_of(value).items()))
+            yield from (*keys(state), *self._files_named(state.values()))
+        elif (inner := _wrapped(value)) is not None:
+            yield from keys(inner)
+        else:
+            try:
+                parts = value.__reduce_ex__(4)
+            except Exception:
+                try:  # some types, such as patterns, say how to copy them only to `copyreg`
+                    parts = sys.modules["copyreg"].dispatch_table[type(value)](value)
+                except KeyError:
+                    parts = uuid.uuid4().hex
+            if not isinstance(parts, str):
+                parts = [list(part) if isinstance(part, Iterator) else part for part in parts]
+            yield from keys(parts)
+
+    def _files_named(self, values: Any) -> Iterator[str]:
+        """A string that happens to name a file may be meant to."""
+        for value in values:
+            if isinstance(value, str) and len(value) < LONGEST_PATH and os.path.isfile(value):
+                yield self._path(value)
+
+    def _path(self, name: str) -> str:
+        if name not in self._paths:
+            self._paths[name] = f"{os.path.abspath(name)!r} {sources.path_digest(Path(name))}"
+        return self._paths[name]
+
+    def _code(self, start: Any) -> str:
+        """Of a class or function, and of all that it refers to."""
+        if id(start) not in self._known:
+            self._known[id(start)] = start, _name(start)  # code may hold instances of itself
+            found, seen, pending = [], {id(start)}, [start]
+            while pending:
+                for item in self._references(pending.pop()):
+                    item = _wrapped(item) or item
+                    if not isinstance(item, type | types.FunctionType | types.ModuleType):
+                        found += [self._key(item, ()), *self._files_named([item])]
+                    elif found.append(_name(item)) or id(item) not in seen:  # type: ignore[func-returns-value]
+                        seen.add(id(item))
+                        pending.append(item)
+            self._known[id(start)] = start, _digest(_name(start), *found)
+        return self._known[id(start)][1]
+
+    def _references(self, code: Any) -> Iterator[Any]:
+        package = _name(code).partition(":")[0].partition(".")[0]
+        is_component = isinstance(code, type) and issubclass(code, Component)
+        library = sources.is_library(package)
+        if library:
+            yield sources.library_version(package)
+        if (not library or is_component) and package != sources.CORE:
+            yield self._sources(package)
+        if isinstance(code, types.FunctionType) and (not library or "<" in code.__qualname__):
+            yield from self._used_by(code, library)
+        elif isinstance(code, type) and not library:
+            self.classes[class_name(code)] = code
+            yield from code.__bases__
+            for name, member in sorted(vars(code).items()):
+                generated = name == "__init__" and "__dataclass_fields__" in vars(code)
+                descriptor = inspect.ismemberdescriptor(member) or name in _fields(code)
+                if name not in BOOKKEEPING and not generated and not descriptor:
+                    yield from (name, member)
+
+    def _used_by(self, function: types.FunctionType, library: bool) -> Iterator[Any]:
+        codes = list(_nested(function.__code__))
+        for code in codes:
+            constants = [c for c in code.co_consts if not isinstance(c, types.CodeType)]
+            yield code.co_code, code.co_names, constants
+            if not library:
+                yield from (c for c in constants if isinstance(c, str))
+        yield from function.__defaults__ or ()
+        yield function.__kwdefaults__
+        names = {name for code in codes for name in code.co_names}
+        used = [cell.cell_contents for cell in function.__closure__ or () if _is_filled(cell)]
+        if not library:
+            steps = [step for code in codes for step in dis.get_instructions(code)]
+            loaded = {s.argval for s in steps if s.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+            scope = function.__globals__
+            used += [scope[name] for name in sorted(loaded & scope.keys())]
+            for module in sorted({s.argval for s in steps if s.opname == "IMPORT_NAME"} - {""}):
+                if function.__module__ == "__main__":  # a file's imports count with its source
+                    top = module.partition(".")[0]
+                    is_fixed = sources.is_library(top)
+                    yield sources.library_version(top) if is_fixed else self._sources(top)
+        modules = set()
+        for value in used:
+            yield value
+            if isinstance(value, types.ModuleType) and id(value) not in modules:
+                modules.add(id(value))
+                if not sources.is_library(value.__name__.partition(".")[0]):
+                    used += [vars(value)[name] for name in sorted(names & vars(value).keys())]
+
+    def _sources(self, package: str) -> list[str]:
+        if package not in self._packages:
+            self._packages[package] = sources.reachable_sources(package)
+        return self._packages[package]
+
+
+def _name(code: Any) -> str:
+    if isinstance(code, types.ModuleType):
+        return code.__name__
+    return f"{code.__module__}:{code.__qualname__}"
+
+
+def _fields(cls: type) -> Any:
+    return getattr(cls, "_fields", ())
+
+
+def _wrapped(value: Any) -> Any:
+    """The function behind a property, a cache or a compiled kernel."""
+    if isinstance(value, property):
+        return value.fget
+    if isinstance(value, cached_property):
+        return value.func
+    if isinstance(value, type | types.FunctionType | types.ModuleType | types.MethodType):
+        return None
+    return getattr(value, "__wrapped__", None) if callable(value) or _is_method(value) else None
+
+
+def _is_method(value: Any) -> bool:
+    return isinstance(value, classmethod | staticmethod)
+
+
+def _is_filled(cell: types.CellType) -> bool:
+    return cell != types.CellType()
+
+
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _nested(constant)
+
+
+def _digest(*parts: Any) -> str:
+    digest = xxh3_128()
+    for part in parts:
+        data = part.encode(errors="backslashreplace") if isinstance(part, str) else part
+        digest.update(b"%d:" % len(data))
+        digest.update(data)
+    return digest.hexdigest()

@@ -1,0 +1,146 @@
+"""The ways of varying a base system: leave one out, add one, swap, sweep and factorial."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tdt.base import InputError, registry
+from tdt.components import Component, describe
+
+Change = Mapping[str, Any]
+"""Values by address, as for `--set`. `task` changes the task, `system` replaces the base, and
+`extends` brings in what a ready-made system adds to the base."""
+
+BASE = "base"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The base system after some changes.
+
+    Attributes:
+        levels: In a factorial study, the level of each factor.
+        scores: Another tool's scores, for each task that it did. They stand in for a system.
+    """
+
+    name: str
+    changes: tuple[Change, ...] = ()
+    levels: tuple[int, ...] | None = None
+    scores: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Its levels by name. Effects are measured from the first."""
+
+    levels: Mapping[str, Change]
+
+
+def leave_one_out(section: Any) -> Iterator[Variant]:
+    if isinstance(section, list | tuple) and all(isinstance(item, str) for item in section):
+        section = {address: {address: False} for address in section}
+    for name, change in table_of(section, "a list of addresses, or a table of changes").items():
+        yield Variant(f"without {name}", (change_of(change, name),))
+
+
+def add_one(section: Any) -> Iterator[Variant]:
+    for name, change in _named_changes(section).items():
+        yield Variant(f"with {name}", (change,))
+
+
+def named(section: Any) -> Iterator[Variant]:
+    for name, change in _named_changes(section).items():
+        yield Variant(name, (change,))
+
+
+def each_value(section: Any) -> Iterator[Variant]:
+    for address, values in _lists(table_of(section, "a list of values for each address")):
+        for name, change in _levels(address, values).items():
+            yield Variant(name, (change,))
+
+
+def factors_of(section: Any) -> list[Factor]:
+    if isinstance(section, list | tuple):
+        section = _named_changes(section)
+    return [
+        Factor(
+            _levels(name, levels)
+            if isinstance(levels, list | tuple)
+            else {"": {}, name: change_of(levels, name)}
+        )
+        for name, levels in table_of(section, "a change, or a list of values, a factor").items()
+    ]
+
+
+def factorial(section: Any) -> Iterator[Variant]:
+    """Every combination. The first factor varies fastest."""
+    factors = [list(factor.levels.items()) for factor in factors_of(section)]
+    for backwards in itertools.product(*(range(len(levels)) for levels in reversed(factors))):
+        chosen = [levels[at] for levels, at in zip(factors, backwards[::-1], strict=True)]
+        name = " + ".join(name for name, _ in chosen if name) or BASE
+        yield Variant(name, tuple(change for _, change in chosen if change), backwards[::-1])
+
+
+DESIGNS = {
+    "leave_one_out": leave_one_out,
+    "add_one": add_one,
+    "swap": each_value,
+    "sweep": each_value,
+    "factorial": factorial,
+    "variants": named,
+}
+
+
+def table_of(value: Any, expected: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected {expected}, not {value!r}")
+    return value
+
+
+def change_of(value: Any, name: str) -> Change:
+    if isinstance(value, str | list):
+        return {"extends": value}
+    if isinstance(value, Component) and value.kind in ("rescorer", "annotator", "view"):
+        return {f"{value.kind}s": {name: value}}
+    if isinstance(value, Component) and value.kind in ("comparator", "topic-model"):
+        return {value.kind.replace("-", "_"): value}
+    return table_of(value, f"a table of changes or a system's name for {name!r}")
+
+
+def _named_changes(section: Any) -> dict[str, Change]:
+    if isinstance(section, list | tuple) and all(isinstance(item, str) for item in section):
+        section = {str(name): name for name in section}
+    table = table_of(section, "a table of changes, or a list of systems")
+    return {name: change_of(change, name) for name, change in table.items()}
+
+
+def _lists(table: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `a.b = [1, 2]` as tables within tables, and `"a.b" = [1, 2]` as one key."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _lists(value, f"{above}{key}.")
+        else:
+            yield above + key, value
+
+
+def _levels(address: str, values: Any) -> dict[str, Change]:
+    if isinstance(values, range) or hasattr(values, "tolist"):
+        values = list(values) if isinstance(values, range) else values.tolist()
+    if not isinstance(values, list | tuple) or not values:
+        raise InputError(f"{address} needs a list of values, not {values!r}")
+    prefix = "" if address == "system" else f"{address} = "
+    levels: dict[str, Change] = {prefix + _label(value): {address: value} for value in values}
+    if len(levels) < len(values):
+        raise InputError(f"{address} lists one value twice")
+    return levels
+
+
+def _label(value: Any) -> str:
+    plain = registry.name_of(value) if isinstance(value, type) else describe(value)
+    if isinstance(plain, dict):
+        rest = ", ".join(f"{key}={_label(item)}" for key, item in plain.items() if key != "use")
+        use = str(plain.get("use", "")).removeprefix("__main__:")
+        return f"{use}({rest})" if use and rest else use or rest
+    return str(plain) if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
