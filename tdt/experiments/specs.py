@@ -37,7 +37,11 @@ class Spec:
             path, name = _located(source)
             if (file := os.path.realpath(path)) in _children:
                 raise InputError("this system extends itself", path)
-            table, file, _children = {"name": name, **read_toml(path)}, str(path), (*_children, file)
+            table, file, _children = (
+                {"name": name, **read_toml(path)},
+                str(path),
+                (*_children, file),
+            )
         parent = table.pop("extends", None)
         try:
             below = () if parent is None else cls.of(parent, _children).layers

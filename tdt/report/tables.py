@@ -8,10 +8,12 @@ from typing import Any
 from tdt.base import printable
 from tdt.evaluation import Measures
 
-NARROWEST = 100
+NARROWEST, WIDEST = 100, 1000
 
 
-def text_table(rows: Sequence[Mapping[str, Any]], figures: Container[str] = ()) -> str:
+def text_table(
+    rows: Sequence[Mapping[str, Any]], figures: Container[str] = (), *, wrap: bool = True
+) -> str:
     """Numbers are aligned to the right, and so are the columns of text named in `figures`."""
     from rich import box
     from rich.console import Console
@@ -27,7 +29,7 @@ def text_table(rows: Sequence[Mapping[str, Any]], figures: Container[str] = ()) 
         table.add_column(Text(printable(name)), justify=justify, no_wrap=numeric, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))
-    width = max(shutil.get_terminal_size().columns, NARROWEST)
+    width = max(shutil.get_terminal_size().columns, NARROWEST) if wrap else WIDEST
     Console(
         file=(text := io.StringIO()), width=width, color_system=None, force_jupyter=False
     ).print(table)

@@ -184,7 +184,10 @@ class Study:
         """Leaving out a misspelt part would change nothing, and so look like a finding."""
         present: set[str] = set()
         for cell in self._cells(Variant(BASE)):
-            present |= {*_addresses(describe(cell.system)), *_addresses(describe(cell.task), "task.")}
+            present |= {
+                *_addresses(describe(cell.system)),
+                *_addresses(describe(cell.task), "task."),
+            }
         for address in addresses:
             if address not in present:
                 raise InputError(unknown("part of the base", address, present))

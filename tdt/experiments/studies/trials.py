@@ -121,5 +121,8 @@ def _values(table: TrialTable, stories: Stories, by: str) -> pl.Series:
         return column[partner]
     first, second = column[partner], column[story]
     if "story" not in table.keys:
-        first, second = first.zip_with(first < second, second), second.zip_with(first < second, first)
+        first, second = (
+            first.zip_with(first < second, second),
+            second.zip_with(first < second, first),
+        )
     return first + "-" + second

@@ -107,7 +107,9 @@ def _intervals(axes: "Axes", panel: Panel, rows: Sequence[Row]) -> None:
 
 def _placed(figure: "Figure", left: float, top: float, width: float, height: float) -> "Axes":
     across, down = figure.get_size_inches()
-    return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
+    return figure.add_axes(
+        (left / across, 1 - (top + height) / down, width / across, height / down)
+    )
 
 
 def _title(panel: Panel, longest: int) -> str:

@@ -143,7 +143,10 @@ class Report:
             heading = f"{panel.task}: {panel.corpus} ({wording.topic_counts(panel)})"
             if panel.measure is not None:
                 heading += f". Differences are in {wording.spoken(panel.measure)}."
-            tables = page.variant_rows(panel, wording.shown_measures(panel)), page.effect_rows(panel)
+            tables = (
+                page.variant_rows(panel, wording.shown_measures(panel)),
+                page.effect_rows(panel),
+            )
             sections += [printable(heading), *(_text(rows) for rows in tables if rows)]
         stages = ", ".join(f"{count} {name}" for name, count in self.computed.items())
         computed = f"Computed {stages}." if stages else "Every run came from the cache."
@@ -234,7 +237,8 @@ def _facts(stories: Stories | None) -> dict[str, Any] | None:
 
 def _text(rows: Sequence[dict[str, page.Cell]]) -> str:
     numeric = {name for row in rows for name, cell in row.items() if cell.number is not None}
-    return text_table([{name: cell.text for name, cell in row.items()} for row in rows], numeric)
+    texts = [{name: cell.text for name, cell in row.items()} for row in rows]
+    return text_table(texts, numeric, wrap=False)
 
 
 def _write_table(table: pl.DataFrame, path: Path) -> None:
