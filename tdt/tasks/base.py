@@ -1,14 +1,16 @@
 """The task kind: trials, scores and measures."""
 
 import hashlib
+import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import polars as pl
 
+from tdt.base import registry
 from tdt.components import Component, Scorer, describe
-from tdt.corpus import Stories
+from tdt.corpus import Stories, TableSource
 from tdt.evaluation import Measures
 
 HEADLINE_CHARACTERS = 80
@@ -65,6 +67,15 @@ class Task(Component, ABC):
         words = pl.coalesce(pl.col("title").str.strip_chars().replace("", None), "text")
         line = words.str.head(4 * HEADLINE_CHARACTERS).str.replace_all(r"\s+", " ")
         return rows.select(line.str.strip_chars().str.head(HEADLINE_CHARACTERS)).to_series()
+
+    @staticmethod
+    def located(source: TableSource, what: str) -> TableSource:
+        """The source itself, or the file of this kind of the data set that it names."""
+        if isinstance(source, str) and not os.path.exists(source):
+            name, _, part = source.partition(":")
+            if name in registry.names("dataset"):
+                return registry.load("dataset", name).file(what, part or None)
+        return source
 
     @staticmethod
     def digest(table: pl.DataFrame) -> str:

@@ -36,7 +36,7 @@ class Link(DetectionTask):
 
     def prepare(self, stories: Stories | None) -> Self:
         if self.pairs is not None or stories is None:
-            return replace(self, trials=listed_pairs(self.pairs, stories))
+            return replace(self, trials=listed_pairs(self.located(self.pairs, "pairs"), stories))
         if (task := self.for_training(stories)).trials.is_empty():
             cause = "link detection needs --pairs, or 'topics' labels that two stories share"
             raise InputError(cause, stories.name)

@@ -31,7 +31,7 @@ class NewEvents(DetectionTask):
             {
                 "story": ids,
                 "score": np.where(scorer.has_terms, 1 - similarity, 0.0),
-                "nearest": ids[pl.Series(nearest).replace(-1, None)],
+                "nearest": ids.gather(pl.Series(nearest).replace(-1, None).cast(pl.UInt32)),
                 "rejected": ~scorer.has_terms,
             }
         )

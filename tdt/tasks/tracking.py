@@ -51,7 +51,8 @@ class Tracking(DetectionTask):
         if self.topics is None:
             training = topics_from_labels(stories, self.nt or 1)
         else:
-            training = listed_topics(self.topics, stories).sort("story", maintain_order=True)
+            training = listed_topics(self.located(self.topics, "topics"), stories)
+            training = training.sort("story", maintain_order=True)
             training = training.filter(pl.int_range(pl.len()).over("topic") < (self.nt or pl.len()))
         if training.is_empty():
             cause = (

@@ -1,0 +1,1 @@
+"""Open benchmarks, built from pinned public sources: `tdt data`."""
