@@ -11,6 +11,7 @@ from tdt import at
 
 # A story that shares no term with its sample has no spread, and would get an infinite score.
 ADDED_DEVIATION = 0.01
+BATCH_STORIES = 4096
 
 Background = tuple[tdt.Floats, tdt.Floats | float]
 """For each story, what is taken from its scores, and what they are then divided by."""
@@ -60,23 +61,25 @@ class ScoreNormalisation(tdt.Normaliser):
         if self.method == "mean" and isinstance(view, tdt.SparseView) and view.within is None:
             v = view.vectors
             return _mean_products(v.starts, v.ids, v.weights, v.size, view.earliest), 1.0
-        means, deviations = _sampled(view, self.stories)
+        spans = tdt.batches(len(view.earliest), BATCH_STORIES)
+        means, deviations = np.hstack([_sampled(view, self.stories, span) for span in spans])
         return means, deviations + ADDED_DEVIATION if self.method == "z" else 1.0
 
 
-def _sampled(view: tdt.View, size: int) -> tuple[tdt.Floats, tdt.Floats]:
+def _sampled(view: tdt.View, size: int, batch: slice) -> tuple[tdt.Floats, tdt.Floats]:
     """The mean and standard deviation of each story's similarity to a sample of its window."""
-    count = len(view.earliest)
-    available = np.arange(count) - view.earliest
+    stories = np.arange(batch.start, batch.stop)
+    available, count = stories - view.earliest[batch], len(stories)
     sizes = np.minimum(available, size)
-    later = np.repeat(np.arange(count), sizes)
-    steps = np.arange(len(later)) - (np.cumsum(sizes) - sizes)[later]
-    similarities = view.pairs(later - 1 - steps * available[later] // sizes[later], later)
+    rows = np.repeat(np.arange(count), sizes)
+    steps = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows]
+    later = stories[rows]
+    similarities = view.pairs(later - 1 - steps * available[rows] // sizes[rows], later)
     compared = ~np.isnan(similarities)
-    later, similarities = later[compared], similarities[compared]
-    sizes = np.bincount(later, minlength=count).clip(1)
-    means = np.bincount(later, similarities, count) / sizes
-    return means, np.sqrt(np.bincount(later, (similarities - means[later]) ** 2, count) / sizes)
+    rows, similarities = rows[compared], similarities[compared]
+    sizes = np.bincount(rows, minlength=count).clip(1)
+    means = np.bincount(rows, similarities, count) / sizes
+    return means, np.sqrt(np.bincount(rows, (similarities - means[rows]) ** 2, count) / sizes)
 
 
 @tdt.kernel
