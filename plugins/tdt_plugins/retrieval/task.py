@@ -52,6 +52,7 @@ class Search(tdt.Task):
     """
 
     name = "search"
+    sees_whole_collection = True
 
     queries: QuerySource = None
     qrels: tdt.TableSource = None
@@ -66,6 +67,11 @@ class Search(tdt.Task):
     asked: pl.DataFrame = tdt.learned()
     texts: pl.Series = tdt.learned()
     judgments: pl.DataFrame | None = tdt.learned()
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        """Parameters for `tdt plugins check`: some headlines as queries."""
+        return {"queries": tdt.synthetic_stories().frame["title"].drop_nulls().head(20).to_list()}
 
     def prepare(self, stories: tdt.Stories) -> Self:
         if self.queries is None:

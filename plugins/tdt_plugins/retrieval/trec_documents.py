@@ -42,6 +42,14 @@ class TrecDocuments(tdt.Reader):
         unused = [name for name in KEPT if frame[name].null_count() == frame.height]
         return tdt.build_stories(frame.drop(unused), str(path), lines)
 
+    def write_example(self, stories: pl.DataFrame, folder: Path) -> Path:
+        """Writes stories in this format, for `tdt plugins check`."""
+        form = "<DOC>\n<DOCNO>{}</DOCNO>\n<TITLE>{}</TITLE>\n<TEXT>{}</TEXT>\n</DOC>\n"
+        rows = stories.select("id", "title", "text").fill_null("").rows()
+        path = folder / "stories.trec"
+        path.write_text("".join(form.format(*map(html.escape, row)) for row in rows), "utf-8")
+        return path
+
 
 def _elements(tags: str) -> str:
     return "(?is)" + "|".join(rf"<{tag}(?:\s[^>]*)?>.*?</{tag}>" for tag in tags.split("|"))
