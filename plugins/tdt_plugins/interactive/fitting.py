@@ -1,0 +1,143 @@
+"""Learns a policy from a labelled stream: the score distributions, and then the action costs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+import tdt
+from tdt_plugins.interactive.distributions import ScoreModel
+from tdt_plugins.interactive.loop import Rules, Score, Tracker
+from tdt_plugins.interactive.policy import ASK, ActionCosts, Mode, Policy
+from tdt_plugins.interactive.users import AnswersAll, Simulation
+
+# The costs tried are those that start q, or y+, where these shares of the ideal tracker's
+# off-topic or on-topic scores lie below. So the search suits any scale of scores.
+ASK_OFF_TOPIC_SHARES = (0.95, 0.97, 0.98, 0.987, 0.992, 0.995, 0.997, 0.9985, 0.9995)
+ASK_ON_TOPIC_SHARES = (0.05, 0.15)
+ADAPT_ON_TOPIC_SHARES = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
+
+
+class Sample(NamedTuple):
+    """Scores of judged stories, weighted so that each topic counts alike, as in the cost."""
+
+    scores: tdt.Floats
+    targets: tdt.Bools
+    weights: tdt.Floats
+
+    def quantiles(self, shares: Sequence[float], *, on_topic: bool) -> tdt.Floats:
+        side = self.targets == on_topic
+        weights = self.weights[side]
+        return np.quantile(self.scores[side], shares, method="inverted_cdf", weights=weights)
+
+
+@dataclass(frozen=True)
+class Training:
+    """The training topics, followed a story at a time by a user who answers everything."""
+
+    scorer: tdt.Scorer
+    topics: Sequence[tdt.TrackedTopic]
+    costs: tdt.Costs
+    max_added: int
+
+    @cached_property
+    def ideal(self) -> Sample:
+        """The scores of the "ideal" tracker, which takes in every on-topic story and no other."""
+        parts = []
+        for tracked, user in self._usable:
+            stories = np.arange(tracked.start, tracked.end)
+            topic, scores = tdt.Topic.of(tracked.training), []
+            for stretch in np.split(stories, np.flatnonzero(user.targets[stories]) + 1):
+                if len(stretch):
+                    scores.append(self.scorer.topic(topic, stretch))
+                    topic = topic.add(stretch[-1])
+            judged = user.judged[stories]
+            targets = user.targets[stories][judged]
+            weights = 1 / np.where(targets, targets.sum(), (~targets).sum())
+            parts.append((np.concatenate(scores)[judged], targets, weights))
+        return Sample(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def policy(self, mode: Mode, model: ScoreModel, tolerance: float) -> Policy:
+        """Of the policies within `tolerance` of the least cost, the one that asks least."""
+        candidates = self._candidates(mode, model)
+        if len(candidates) == 1:
+            return candidates[0]
+        outcomes = np.zeros((len(candidates), 2))
+        for tracked, user in tdt.progress(self._usable, "Fitting"):
+            score = _remembering(self.scorer.topic)
+            outcomes += [self._outcome(score, tracked, user, policy) for policy in candidates]
+        cost, questions = outcomes.T
+        too_costly = cost > cost.min() * (1 + tolerance)
+        return candidates[np.lexsort((cost, questions, too_costly))[0]]
+
+    @cached_property
+    def _usable(self) -> list[tuple[tdt.TrackedTopic, Simulation]]:
+        users = AnswersAll().sessions(self.topics, self.scorer.stories)
+        usable = [
+            (tracked, user)
+            for tracked, user in zip(self.topics, users, strict=True)
+            if all(_sizes(tracked, user))
+        ]
+        if not usable:
+            cause = "training needs a topic that is followed by on-topic and by off-topic stories"
+            raise tdt.InputError(cause, self.scorer.stories.name)
+        return usable
+
+    def _candidates(self, mode: Mode, model: ScoreModel) -> list[Policy]:
+        miss, false_alarm = self.costs.weights
+        accept = false_alarm / miss  # where y takes over from n, whatever C1 to C4 are
+
+        def ratios(shares: Sequence[float], *, on_topic: bool) -> set[float]:
+            found = np.exp(model.log_ratio(self.ideal.quantiles(shares, on_topic=on_topic)))
+            return set(found[found > 1e-100].tolist())
+
+        asks = ratios(ASK_OFF_TOPIC_SHARES, on_topic=False)
+        asks |= {accept, *ratios(ASK_ON_TOPIC_SHARES, on_topic=True)}
+        adapts = [math.inf, *sorted(ratios(ADAPT_ON_TOPIC_SHARES, on_topic=True), reverse=True)]
+        if mode == "simple":
+            tried = [ActionCosts(0.0, 0.0, 0.0, 0.0)]
+        elif mode == "adaptive":
+            tried = [ActionCosts(0.0, miss * adapt, 0.0, miss) for adapt in adapts]
+        elif mode == "filtering":
+            tried = [
+                ActionCosts(
+                    0.0, 0.0, max(miss * ask - false_alarm, 0), max(false_alarm / ask - miss, 0)
+                )
+                for ask in sorted(asks)
+            ]
+        else:
+            pairs = [(ask, adapt) for adapt in adapts for ask in sorted(asks) if ask < adapt]
+            tried = [ActionCosts.switching_at(*pair, self.costs) for pair in pairs]
+        return [Policy(mode, model, action_costs, self.costs) for action_costs in tried]
+
+    def _outcome(
+        self, score: Score, tracked: tdt.TrackedTopic, user: Simulation, policy: Policy
+    ) -> tuple[float, int]:
+        """One topic's detection cost, and the questions that it took."""
+        presented = Tracker(score, tracked, Rules(policy, self.max_added), user).run().presented
+        stories = [shown.story for shown in presented]
+        hits, (targets, others) = user.targets[stories].sum(), _sizes(tracked, user)
+        cost = self.costs.of(1 - hits / targets, (user.judged[stories].sum() - hits) / others)
+        return cost, sum(shown.action == ASK for shown in presented)
+
+
+def _sizes(tracked: tdt.TrackedTopic, user: Simulation) -> tuple[int, int]:
+    """How many of a topic's test stories are on topic, and how many are judged to be off it."""
+    tested = slice(tracked.start, tracked.end)
+    targets = int(np.count_nonzero(user.targets[tested]))
+    return targets, int(np.count_nonzero(user.judged[tested])) - targets
+
+
+def _remembering(score: Score) -> Score:
+    """Most policies take in the same stories, and so ask for the same runs of scores."""
+    known: dict[tuple[bytes, int, int], tdt.Floats] = {}
+
+    def remembered(topic: tdt.Topic, stories: tdt.Ints) -> tdt.Floats:
+        if (key := (topic.members.tobytes(), stories[0], len(stories))) not in known:
+            known[key] = score(topic, stories)
+        return known[key]
+
+    return remembered
