@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import tdt
-from tdt_plugins.analyzers.plain import stop_list
+from tdt_plugins.analyzers.plain import lowered, stop_list
 
 _DIACRITICS_AND_TATWEEL = [*range(0x064B, 0x0653), 0x0640]
 _SPELLING = dict.fromkeys(_DIACRITICS_AND_TATWEEL) | str.maketrans("آأإىة", "ااايه")
@@ -24,7 +24,7 @@ class Light10(tdt.Analyzer):
 
     def terms(self, words: Sequence[str], language: str | None) -> Sequence[str | None]:
         stopped = {w.translate(_SPELLING) for w in stop_list("ar")} if self.stop_words else set()
-        normal = (word.lower().translate(_SPELLING) for word in words)
+        normal = (word.translate(_SPELLING) for word in lowered(words))
         return [None if len(word) < 2 or word in stopped else stem(word) for word in normal]
 
 

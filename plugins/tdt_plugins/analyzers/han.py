@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 import tdt
-from tdt_plugins.analyzers.plain import stop_list
+from tdt_plugins.analyzers.plain import lowered, stop_list
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,8 @@ class HanBigrams(tdt.Analyzer):
     """Pairs of adjacent characters. In segmented text they stay inside words.
 
     A character that stands alone is a term by itself. Where a story has a space after every
-    character, as some LDC files do, the spaces mark no words and are passed over.
+    character, as some LDC files do, the spaces mark no words and are passed over. So is a
+    line break in a story that has no spaces between characters.
 
     Attributes:
         stop_words: Whether to drop Chinese stop words of one and two characters.
@@ -24,7 +25,7 @@ class HanBigrams(tdt.Analyzer):
     stop_words: bool = False
 
     def terms(self, words: Sequence[str], language: str | None) -> Sequence[str | None]:
-        return [None if len(word) < 2 or tdt.is_unspaced(word) else word.lower() for word in words]
+        return [None if len(word) < 2 or tdt.is_unspaced(word) else word for word in lowered(words)]
 
     def extra_terms(self, tokens: tdt.Tokens, terms: tdt.Terms) -> tdt.Terms | None:
         if not tokens.unspaced.any():
@@ -49,9 +50,9 @@ def _linked(characters: tdt.Terms, tokens: tdt.Tokens) -> tdt.Bools:
     gaps = tokens.gaps[characters.tokens]
     touching = follows & (gaps == tdt.Gap.NONE)
     spaced_out = np.bincount(characters.story, touching) == 0
-    return np.asarray(
-        touching | (follows & (gaps <= tdt.Gap.NEWLINE) & spaced_out[characters.story])
-    )
+    unsegmented = np.bincount(characters.story, follows & (gaps == tdt.Gap.SPACE)) == 0
+    passes_gaps = (spaced_out | unsegmented)[characters.story]
+    return np.asarray(touching | (follows & (gaps <= tdt.Gap.NEWLINE) & passes_gaps))
 
 
 def _listed(terms: tdt.Terms, words: frozenset[str]) -> tdt.Bools:

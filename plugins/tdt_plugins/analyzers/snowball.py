@@ -9,7 +9,7 @@ from typing import Literal
 import Stemmer
 
 import tdt
-from tdt_plugins.analyzers.plain import stop_list
+from tdt_plugins.analyzers.plain import lowered, stop_list
 
 ENGLISH_STOP_WORDS = frozenset(
     (files("tdt_plugins.analyzers") / "english_stop_words.txt").read_text("utf-8").split()
@@ -31,7 +31,7 @@ class English(tdt.Analyzer):
     def terms(self, words: Sequence[str], language: str | None) -> Sequence[str | None]:
         algorithm = {"snowball": "english", "porter": "porter", "none": None}[self.stemmer]
         stopped = ENGLISH_STOP_WORDS if self.stop_words else frozenset()
-        return _stems([word.lower() for word in words], algorithm, stopped)
+        return _stems(lowered(words), algorithm, stopped)
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Snowball(tdt.Analyzer):
         if language in (None, "en"):
             return English(stop_words=self.stop_words).terms(words, language)
         if language == "tr":  # Turkish has a dotted and a dotless i in both cases
-            words = [word.replace("I", "ı").replace("İ", "i") for word in words]
+            words = [word.replace("I", "ı") for word in words]
         stopped = stop_list(language) if self.stop_words else frozenset()
         algorithm = language if has_stemmer(language) else None
-        return _stems([word.lower() for word in words], algorithm, stopped)
+        return _stems(lowered(words), algorithm, stopped)
 
 
 @cache

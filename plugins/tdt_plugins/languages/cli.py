@@ -24,7 +24,7 @@ def dictionary() -> None:
 @click.option(
     "--min-probability", default=0.02, show_default=True, help="Drop less likely translations."
 )
-@click.option("--min-count", default=1, show_default=True, help="Drop words in fewer sentences.")
+@click.option("--min-count", default=2, show_default=True, help="Drop words in fewer sentences.")
 @jobs_option
 def train(jobs: int | None, **options: Any) -> None:
     """Learn P(English word | foreign word) from parallel text.

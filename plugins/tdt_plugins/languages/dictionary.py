@@ -1,6 +1,5 @@
 """Translates stories into bags of English words, by a probabilistic dictionary."""
 
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import polars as pl
 
 import tdt
 from tdt_plugins.analyzers.by_language import ByLanguage
+from tdt_plugins.analyzers.plain import lowered
 from tdt_plugins.analyzers.snowball import English
 from tdt_plugins.entities.normalisation import plain_letters
 from tdt_plugins.languages.headwords import Headwords
@@ -65,7 +65,7 @@ class Dictionary(tdt.Component):
             )
         unknown = np.zeros(len(tokens.ids), np.bool_)
         unknown[terms.tokens] = ~covered & is_content(terms)
-        copies = tokens.to_terms(lambda words, _: [_copied(word) for word in words])
+        copies = tokens.to_terms(lambda words, _: [_copied(word) for word in lowered(words)])
         copied = tdt.Counts.of(copies.keep(unknown[copies.tokens]))
 
         def translated(batch: slice) -> pl.Series:
@@ -114,6 +114,4 @@ def _table(
 
 
 def _copied(word: str) -> str | None:
-    if word.isdecimal():
-        return "".join(str(unicodedata.decimal(digit)) for digit in word)
-    return word.lower() if word.isascii() or plain_letters(word) else None
+    return word if word.isascii() or plain_letters(word) else None

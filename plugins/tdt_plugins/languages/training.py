@@ -27,7 +27,7 @@ def train_dictionary(
     english: File | None = None,
     iterations: int = 5,
     min_probability: float = 0.02,
-    min_count: int = 1,
+    min_count: int = 2,
     out: File | None = None,
 ) -> pl.DataFrame:
     """A table of `foreign`, `english` and `probability`.
