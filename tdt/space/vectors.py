@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdt.base import batches, parallel_map
 from tdt.corpus import Floats, Ints, read_only
 from tdt.space.kernels import at, fixed, kernel, starts_of, stitched
 from tdt.space.terms import interleave
@@ -31,6 +32,17 @@ class Vectors(NamedTuple):
         lengths, ids, weights = stitched(batches)
         return cls.of(starts_of(lengths), ids, weights, size)
 
+    def top(self, k: int) -> "Vectors":
+        """Each row with only its `k` greatest weights, as they are."""
+
+        def cut(rows: slice) -> tuple[Ints, Ints, Floats]:
+            starts = self.starts[rows.start : rows.stop + 1]
+            span, starts = slice(starts[0], starts[-1]), read_only(starts - starts[0])
+            kept = read_only(keep_top(self.weights[span], starts, k))
+            return compacted(starts, self.ids[span], kept, False)
+
+        return Vectors.stacked(parallel_map(cut, batches(len(self.starts) - 1, 256)), self.size)
+
     def beside(self, other: "Vectors") -> "Vectors":
         """Each row joined to the other's row, so that the two inner products add up."""
         ids = interleave(self.ids, self.starts, read_only(other.ids + self.size), other.starts)
@@ -40,12 +52,12 @@ class Vectors(NamedTuple):
 
 def keep_top(weights: Floats, starts: Ints, k: int) -> Floats:
     kept = np.array(weights, np.float64)
-    for_each_row_keep_top(kept, fixed(starts, np.int64), k)
+    _keep_top(kept, fixed(starts, np.int64), k)
     return kept
 
 
 @kernel
-def for_each_row_keep_top(weights: Floats, starts: Ints, k: int) -> None:
+def _keep_top(weights: Floats, starts: Ints, k: int) -> None:
     for row in range(len(starts) - 1):
         _zero_all_but_top(weights[starts[row] : starts[row + 1]], k)
 

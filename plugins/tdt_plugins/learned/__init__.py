@@ -1,0 +1,1 @@
+"""The parts of the `weighted` and `default` systems: a learned weighting, signals and fusion."""

@@ -1,0 +1,215 @@
+"""Which earlier story each story most likely follows, and the lines of descent that this gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import tdt
+from tdt_plugins.learned.combiner import Combiner
+from tdt_plugins.learned.examples import Labels
+from tdt_plugins.learned.model import Batch
+from tdt_plugins.learned.neighbourhood import Citations, Graph
+from tdt_plugins.learned.signals import Features, Pairs, Signal, gathered, log
+
+CANDIDATES = 16
+ANCESTORS = 24
+LEAST_CHANCE = 0.03
+MOST_EXAMPLES = 4000
+
+
+class Lines(NamedTuple):
+    """Attributes:
+    odds: For each story and each of its neighbours, the odds that it follows that one.
+    ancestors: For each story, itself and the stories that it likely descends from; then -1.
+    chances: The chance of each such descent.
+    """
+
+    odds: tdt.Floats
+    ancestors: tdt.Ints
+    chances: tdt.Floats
+    descendants: Citations
+
+
+@dataclass(frozen=True, kw_only=True)
+class Antecedents(Combiner, tdt.Annotator):
+    """Provides `antecedents`: the chance that a story follows each of its neighbours, or none.
+
+    It needs the annotator `nearest-stories`.
+
+    Attributes:
+        signals: The evidence, by label.
+        time: Whether to use the signals that need times.
+        weights: A file of learned numbers, in place of the shipped one.
+        pull: How firmly training holds to those numbers, as a count of topics.
+        view: The view that ranked the neighbours.
+    """
+
+    part = "antecedents"
+    purposes = ("follows",)
+
+    view: str = "words"
+
+    def needs(self) -> tuple[str, ...]:
+        return ("neighbours", *super().needs())
+
+    def provides(self) -> tuple[str, ...]:
+        return ("antecedents",)
+
+    def annotate(self, stream: tdt.Stream) -> Mapping[str, Any]:
+        graph: Graph = stream.annotations["neighbours"]
+        pairs, places = self._candidates(stream, np.arange(len(stream)))
+        odds = np.zeros(graph.scores.shape)
+        odds[pairs.later, places] = np.exp(np.clip(self.logits(pairs, "follows"), -30, 30))
+        ancestors, chances = _descent(graph.stories, odds)
+        return {"antecedents": Lines(odds, ancestors, chances, Citations.of(ancestors, chances))}
+
+    def batch(self, stream: tdt.Stream, purpose: str, timed: bool) -> Batch:
+        """The likelihood of the neighbours on the story's own topic, or of none if there is none."""
+        labels = Labels(stream)
+        pairs, _ = self._candidates(
+            stream, labels.judged[:: 1 + len(labels.judged) // MOST_EXAMPLES]
+        )
+        usable = (labels.topic[pairs.earlier] >= 0) & (pairs.timed | (not timed))
+        features = {name: x[usable] for name, x in gathered(self.signals, pairs, timed).items()}
+        stories, story = np.unique(pairs.later[usable], return_inverse=True)
+        same = (labels.topic[pairs.earlier] == labels.topic[pairs.later])[usable]
+        follows = np.bincount(story, same) > 0
+        # Topics count equally, and so do stories that follow and stories that do not.
+        cell = 2 * labels.topic[stories] + follows
+        weights = 1 / np.bincount(cell)[cell]
+        weights /= np.bincount(follows, weights)[follows.astype(int)]
+
+        def loss(logits: tdt.Floats) -> tuple[float, tdt.Floats]:
+            odds = np.exp(np.clip(logits, -30, 30))
+            right = np.bincount(story, odds * same) + ~follows
+            total = 1 + np.bincount(story, odds)
+            gradient = weights[story] * odds * (1 / total[story] - same / right[story])
+            return float(weights @ np.log(total / right)), gradient
+
+        topics = min(len(np.unique(cell[side])) for side in (follows, ~follows))
+        return Batch(features, loss, topics)
+
+    def _candidates(self, stream: tdt.Stream, stories: tdt.Ints) -> tuple[Pairs, tdt.Ints]:
+        """Each story's likeliest neighbours, with their places in its list. Recent ones get a lift."""
+        graph: Graph = stream.annotations["neighbours"]
+        listed, scores = graph.stories[stories], graph.scores[stories]
+        gap = np.floor(stream.days[stories, None]) - np.floor(stream.days[listed])
+        lifted = scores * (1 + self.time * 2 / np.sqrt(1 + np.abs(gap)))
+        best = np.argsort(-lifted, axis=1, kind="stable")[:, :CANDIDATES]
+        rows, ranks = np.nonzero(np.take_along_axis(listed, best, 1) >= 0)
+        places = best[rows, ranks]
+        plain = Pairs.of(stream, listed[rows, places], stories[rows])
+
+        def similarity(view: str) -> tdt.Floats:
+            return scores[rows, places] if view == self.view else plain.similarity(view)
+
+        return Pairs(stream, plain.earlier, plain.later, similarity), places
+
+
+@dataclass(frozen=True)
+class Lineage(Signal):
+    """Whether the later story descends from the earlier one, and whether either follows anything.
+
+    It needs the annotators `nearest-stories` and `antecedents`.
+    """
+
+    def needs(self) -> tuple[str, ...]:
+        return ("neighbours", "antecedents")
+
+    def features(self, pairs: Pairs) -> Features:
+        graph: Graph = pairs.stream.annotations["neighbours"]
+        lines: Lines = pairs.stream.annotations["antecedents"]
+        a, b = tdt.read_only(pairs.earlier), tdt.read_only(pairs.later)
+        found = _kinship(*graph[:2], *lines[:3], *lines.descendants, a, b)
+        return {
+            "earlier follows": np.log(found[0] + 0.01),
+            "later follows": np.log(found[1] + 0.01),
+            "direct": np.log(found[2] / (1 + found[1]) + 0.02),
+            "descends": np.log(found[3] + 0.02),
+            "same root": np.log(found[4] + 0.02),
+            "family size": np.log(1 + found[5]),
+            "nearest in family": log(found[6]),
+        }
+
+
+def likeliest(stream: tdt.Stream) -> tdt.Ints:
+    """Each story's likeliest antecedent, or -1."""
+    listed, odds = stream.annotations["neighbours"].stories, stream.annotations["antecedents"].odds
+    return listed[np.arange(len(listed)), odds.argmax(axis=1)]
+
+
+@tdt.kernel
+def _total(odds: tdt.Floats, story: int) -> float:
+    total = 0.0
+    for place in range(odds.shape[1]):
+        total += odds[story, place]
+    return total
+
+
+@tdt.kernel
+def _descent(neighbours: tdt.Ints, odds: tdt.Floats) -> tuple[tdt.Ints, tdt.Floats]:
+    """A story descends from what its antecedents descend from. Likely first stories are kept."""
+    count = len(odds)
+    ancestors, chances = np.full((count, ANCESTORS), -1), np.zeros((count, ANCESTORS))
+    sums, met = np.zeros(count), np.empty(odds.shape[1] * ANCESTORS, np.int64)
+    is_first, merits = np.empty(count), np.empty(ANCESTORS)
+    for story in range(count):
+        is_first[story], seen = 1 / (1 + _total(odds, story)), 0
+        for place, parent in enumerate(neighbours[story]):
+            chance = odds[story, place] * is_first[story]
+            for i in range(ANCESTORS if chance > LEAST_CHANCE / 10 else 0):
+                if ancestors[parent, i] >= 0:
+                    met[seen] = ancestors[parent, i]
+                    seen += sums[ancestors[parent, i]] == 0
+                    sums[ancestors[parent, i]] += chance * chances[parent, i]
+        ancestors[story, 0], chances[story, 0], merits[:] = story, 1, 0
+        for ancestor in met[:seen]:
+            merit, weakest = sums[ancestor] * (0.2 + is_first[ancestor]), 1
+            for i in range(2, ANCESTORS):
+                weakest = i if merits[i] < merits[weakest] else weakest
+            if sums[ancestor] >= LEAST_CHANCE and merit > merits[weakest]:
+                ancestors[story, weakest], chances[story, weakest] = ancestor, sums[ancestor]
+                merits[weakest] = merit
+            sums[ancestor] = 0
+    return ancestors, chances
+
+
+@tdt.kernel
+def _kinship(
+    neighbours: tdt.Ints,
+    scores: tdt.Floats,
+    odds: tdt.Floats,
+    ancestors: tdt.Ints,
+    chances: tdt.Floats,
+    starts: tdt.Ints,
+    descendants: tdt.Ints,
+    descents: tdt.Floats,
+    earlier: tdt.Ints,
+    later: tdt.Ints,
+) -> tdt.Floats:
+    found, marks = np.zeros((7, len(later))), np.zeros(len(odds) + 1)  # the last mark takes the -1s
+    for i in range(len(later)):
+        a, b = earlier[i], later[i]
+        found[0, i], found[1, i] = _total(odds, a), _total(odds, b)
+        for place in range(ANCESTORS):
+            marks[ancestors[b, place]] = chances[b, place]
+        found[3, i] = marks[a]
+        for place in range(ANCESTORS):
+            root = ancestors[a, place]
+            if marks[root]:
+                found[4, i] += chances[a, place] * marks[root] / (1 + _total(odds, root))
+        for place in range(ANCESTORS):
+            marks[ancestors[b, place]] = 0
+        for place in range(neighbours.shape[1]):
+            marks[neighbours[b, place]] = scores[b, place]
+            found[2, i] += odds[b, place] * (neighbours[b, place] == a)
+        for place in range(starts[a], starts[a + 1]):
+            if descendants[place] >= b:  # later stories must not be seen
+                break
+            found[5, i] += descents[place]
+            found[6, i] = max(found[6, i], descents[place] * marks[descendants[place]])
+        for place in range(neighbours.shape[1]):
+            marks[neighbours[b, place]] = 0
+    return found

@@ -1,0 +1,164 @@
+"""A story's neighbours in the stream so far, which say how much a similarity means."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import tdt
+from tdt_plugins.learned.signals import Features, Pairs, Signal, log
+
+
+class Citations(NamedTuple):
+    """Links turned around: story `a` is cited by `stories[starts[a] : starts[a + 1]]`, in order."""
+
+    starts: tdt.Ints
+    stories: tdt.Ints
+    values: tdt.Floats
+
+    @classmethod
+    def of(cls, cited: tdt.Ints, values: tdt.Floats) -> "Citations":
+        """From a row of cited stories for each story, with -1 for none."""
+        citing, places = np.nonzero(cited >= 0)
+        targets = cited[citing, places]
+        order = np.argsort(targets, kind="stable")
+        starts = np.append(0, np.cumsum(np.bincount(targets, minlength=len(cited))))
+        return cls(starts, citing[order], values[citing, places][order])
+
+
+class Graph(NamedTuple):
+    """Each story's earlier neighbours, best first and then -1, and who lists it in turn."""
+
+    stories: tdt.Ints
+    scores: tdt.Floats
+    citations: Citations
+
+
+@dataclass(frozen=True)
+class NearestStories(tdt.Annotator):
+    """Provides `neighbours`: each story's most similar earlier stories.
+
+    Attributes:
+        view: The view that ranks them.
+        search: The view that proposes them; a `sketch` is fast.
+        k: How many it proposes from the whole window.
+        recent: How many more it proposes from the last `recent_days`.
+        recent_days: What counts as recent.
+    """
+
+    view: str = "words"
+    search: str = "sketch"
+    k: tdt.Count = 24
+    recent: int = 6
+    recent_days: tdt.Positive = 3.0
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.view, self.search)
+
+    def provides(self) -> tuple[str, ...]:
+        return ("neighbours",)
+
+    def annotate(self, stream: tdt.Stream) -> Mapping[str, Any]:
+        search = stream.view(self.search)
+        found = search.neighbours(self.k).stories
+        if self.recent > 0:
+            earliest = np.searchsorted(stream.days, stream.days - self.recent_days)
+            lately = replace(search, earliest=tdt.read_only(np.maximum(earliest, search.earliest)))
+            dated = np.flatnonzero(stream.series("time").is_not_null())
+            found = np.pad(found, ((0, 0), (0, self.recent)), constant_values=-1)
+            found[dated, self.k :] = lately.neighbours(self.recent, dated).stories
+        found = np.sort(found, axis=1)
+        found[np.diff(found, axis=1, prepend=-1) == 0] = -1
+        later, places = np.nonzero(found >= 0)
+        scores = np.zeros(found.shape)
+        scores[later, places] = np.nan_to_num(
+            stream.view(self.view).pairs(found[later, places], later)
+        )
+        order = np.argsort(np.where(found < 0, np.inf, -scores), axis=1, kind="stable")
+        found, scores = (np.take_along_axis(table, order, 1) for table in (found, scores))
+        return {"neighbours": Graph(found, scores, Citations.of(found, scores))}
+
+
+@dataclass(frozen=True)
+class Neighbourhood(Signal):
+    """How a pair's similarity ranks among each story's neighbours, and whether they share any.
+
+    It needs the annotator `nearest-stories`.
+
+    Attributes:
+        view: The view that ranked the neighbours.
+    """
+
+    view: str = "words"
+
+    def needs(self) -> tuple[str, ...]:
+        return ("neighbours",)
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.view,)
+
+    def features(self, pairs: Pairs) -> Features:
+        graph: Graph = pairs.stream.annotations["neighbours"]
+        arrays = pairs.earlier, pairs.later, pairs.similarity(self.view)
+        found = _surroundings(*graph[:2], *graph.citations, *map(tdt.read_only, arrays))
+        return {
+            "later rank": np.log(1 + found[0]),
+            "later best other": log(found[1]),
+            "later near": log(found[2]),
+            "later far": log(found[3]),
+            "later best before": log(found[4]),
+            "earlier rank": np.log(1 + np.minimum(found[5], 30)),
+            "earlier best before": log(found[6]),
+            "earlier best since": log(found[7]),
+            "earlier near": log(found[8]),
+            "earlier far": log(found[9]),
+            "shared": np.sqrt(found[10]),
+            "path": log(found[11]),
+        }
+
+
+@tdt.kernel
+def _surroundings(
+    stories: tdt.Ints,
+    scores: tdt.Floats,
+    starts: tdt.Ints,
+    citing: tdt.Ints,
+    cited_scores: tdt.Floats,
+    earlier: tdt.Ints,
+    later: tdt.Ints,
+    similarity: tdt.Floats,
+) -> tdt.Floats:
+    found, to_later = np.zeros((12, len(later))), np.zeros(len(stories))
+    width = stories.shape[1]
+    for i in range(len(later)):
+        a, b, rank, squares = earlier[i], later[i], 0, 1e-12
+        for place in range(width):
+            other, score = stories[b, place], scores[b, place]
+            if other >= 0 and other != a:
+                to_later[other] = score
+                found[0, i] += score > similarity[i]
+                found[1, i] = max(found[1, i], score)
+                found[2, i] += score / 8 * (2 <= rank < 10)
+                found[3, i] += score / 12 * (10 <= rank < 22)
+                found[4, i] = max(found[4, i], score * (other < a))
+                rank, squares = rank + 1, squares + score * score
+        product, own_squares = 0.0, 1e-12
+        for place in range(width + starts[a + 1] - starts[a]):
+            if place < width:
+                other, score = stories[a, place], scores[a, place]
+                found[8, i] += score / 8 * (2 <= place < 10)
+                found[9, i] += score / 12 * (10 <= place < 22)
+            else:
+                other = citing[starts[a] + place - width]
+                score = cited_scores[starts[a] + place - width]
+                if other >= b:  # later stories must not be seen
+                    break
+                found[7, i] = max(found[7, i], score)
+            found[5, i] += score > similarity[i]
+            found[11, i] = max(found[11, i], min(score, to_later[other]))
+            product, own_squares = product + score * to_later[other], own_squares + score * score
+        found[6, i], found[10, i] = scores[a, 0], product / np.sqrt(squares * own_squares)
+        for place in range(width):
+            to_later[stories[b, place]] = 0
+    return found

@@ -1,0 +1,35 @@
+"""The file of learned numbers. It holds no vocabulary and no text."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import tdt
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("weights.json")
+
+
+def load(path: Path | None, part: str) -> Any:
+    """One part of a weights file: the user's, or else the shipped one."""
+    path = path or SHIPPED
+    try:
+        with tdt.reading(path):
+            content = json.loads(path.read_bytes())
+        version, found = content["format"], content[part]
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
+        raise tdt.InputError(f"this is not a file of weights with {part!r}", path) from error
+    if version != FORMAT:
+        raise tdt.InputError(f"its format is {version}, but this release reads {FORMAT}", path)
+    return found
+
+
+def save(path: Path, **parts: Any) -> None:
+    def rounded(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: rounded(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [rounded(item) for item in value]
+        return round(value, 5) if isinstance(value, float) else value
+
+    path.write_text(json.dumps({"format": FORMAT, **rounded(parts)}) + "\n", "utf-8")

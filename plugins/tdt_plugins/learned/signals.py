@@ -1,0 +1,120 @@
+"""The signal kind, which gives numbers about pairs of stories, and the simplest signals."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+import tdt
+
+FLOOR = 0.01
+
+Features = Mapping[str, tdt.Floats]
+
+
+def log(similarity: tdt.Floats) -> tdt.Floats:
+    """Similarities matter by their ratios, down to a floor of noise."""
+    return np.log(np.maximum(similarity, 0) + FLOOR)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Stories to compare. For a topic, `earlier` is its first member.
+
+    Attributes:
+        similarity: Gives each pair's similarity in a view; for a topic, the topic model's.
+    """
+
+    stream: tdt.Stream
+    earlier: tdt.Ints
+    later: tdt.Ints
+    similarity: Callable[[str], tdt.Floats]
+
+    @classmethod
+    def of(cls, stream: tdt.Stream, earlier: tdt.Ints, later: tdt.Ints) -> "Pairs":
+        return cls(stream, earlier, later, tdt.Trials("pair", stream, later, earlier).similarity)
+
+    @property
+    def gap(self) -> tdt.Floats:
+        """Whole calendar days, so that the order within a day tells nothing."""
+        return np.floor(self.stream.days[self.later]) - np.floor(self.stream.days[self.earlier])
+
+    @property
+    def timed(self) -> tdt.Bools:
+        """Whether both stories have a time of their own."""
+        known = self.stream.series("time").is_not_null().to_numpy()
+        return known[self.earlier] & known[self.later]
+
+
+class Signal(tdt.Component, ABC):
+    """Evidence for a learned comparator."""
+
+    kind = "signal"
+
+    uses_time: ClassVar[bool] = False
+    """Whether it is left out for stories without times."""
+
+    @abstractmethod
+    def features(self, pairs: Pairs) -> Features:
+        """Named arrays with a number for each pair; NaN where there is nothing to say."""
+
+
+@dataclass(frozen=True)
+class Similarity(Signal):
+    """The similarity in a view, and its logarithm.
+
+    Attributes:
+        view: The view's label.
+    """
+
+    view: str = "words"
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.view,)
+
+    def features(self, pairs: Pairs) -> Features:
+        similarity = pairs.similarity(self.view)
+        return {"plain": similarity, "log": log(similarity)}
+
+
+@dataclass(frozen=True)
+class SameValue(Signal):
+    """Whether the two stories agree in a column, such as a source or a predicted class.
+
+    Attributes:
+        column: The column's name.
+    """
+
+    column: str = "source"
+
+    def needs(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def features(self, pairs: Pairs) -> Features:
+        groups = pairs.stream.groups(self.column)
+        same = groups.codes[pairs.earlier] == groups.codes[pairs.later]
+        known = groups.known
+        return {"same": np.where(known[pairs.earlier] & known[pairs.later], same, np.nan)}
+
+
+@dataclass(frozen=True)
+class TimeGap(Signal):
+    """The days between the two stories."""
+
+    uses_time = True
+
+    def features(self, pairs: Pairs) -> Features:
+        gap = np.minimum(pairs.gap, 365)
+        return {"log": np.log(1 + gap), "inverse": 1 / (1 + gap)}
+
+
+def gathered(signals: Mapping[str, Signal], pairs: Pairs, timed: bool) -> dict[str, tdt.Floats]:
+    """Every signal's features, each named `label.feature`."""
+    return {
+        f"{label}.{name}": np.asarray(values, np.float64)
+        for label, signal in signals.items()
+        if timed or not signal.uses_time
+        for name, values in signal.features(pairs).items()
+    }

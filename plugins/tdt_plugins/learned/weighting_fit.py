@@ -1,0 +1,139 @@
+"""Fits the learned weighting, so that its cosine alone separates related pairs from others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+import tdt
+from tdt_plugins.learned.examples import Examples, Labels, cost_weights
+from tdt_plugins.learned.sketch import sketch_of
+from tdt_plugins.learned.signals import FLOOR
+from tdt_plugins.learned.weighting import LearnedWeighting, exponents, features
+
+STEPS = 30
+CANDIDATES = 8
+SLOPE, INTERCEPT = 3.0, 7.0  # about where a cosine's logarithm starts to separate
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One stream's entries and examples. `shared` pairs up the entries of each common term."""
+
+    family: tdt.Ints
+    phi: tdt.Floats
+    story: tdt.Ints
+    examples: Examples
+    weights: tdt.Floats
+    task: tdt.Ints
+    shared: tdt.Ints
+
+    @classmethod
+    def of(cls, weighting: LearnedWeighting, stream: tdt.ViewStream) -> "Problem":
+        counts, labels = stream.counts(), Labels(stream)
+        tallies = weighting.tallies(counts, stream)
+        statistics = tdt.Statistics.running(counts, stream.languages, stream.deadlines, tallies)
+        family, phi = features(statistics.entries(counts, slice(0, len(counts))), stream)
+        weights = _unit(np.exp(exponents(phi, family, weighting.theta)), counts.story)
+        vectors = tdt.Vectors.of(counts.starts, counts.ids, weights, len(counts.vocabulary))
+        view = tdt.SparseView(stream.earliest, None, vectors, counts.vocabulary)
+        sketch = sketch_of(view)
+        follow_ups = labels.follow_ups(_best_earlier(view, sketch, labels))
+        sets = [labels.links(), labels.tracks(sketch.pairs), follow_ups]
+        examples = Examples(*map(np.concatenate, zip(*sets, strict=True)))
+        costs = [cost_weights(s, targets_are_related=s is not follow_ups) for s in sets]
+        task = np.repeat(np.arange(len(sets)), [len(s.later) for s in sets])
+        shared = _shared_entries(vectors, examples.earlier, examples.later)
+        return cls(family, phi, counts.story, examples, np.concatenate(costs) / 3, task, shared)
+
+    def loss(self, theta: tdt.Floats, lines: tdt.Floats) -> tuple[float, tdt.Floats, tdt.Floats]:
+        """The logistic loss of a line in the cosine's logarithm, one for each task; its gradients."""
+        pair, first, second = self.shared
+        earlier, later, related = self.examples[:3]
+        unit = _unit(np.exp(exponents(self.phi, self.family, theta)), self.story)
+        products = unit[first] * unit[second]
+        cosines = np.bincount(pair, products, len(later))
+        slope, intercept = (lines + np.array([SLOPE, INTERCEPT]))[self.task].T
+        logs = np.log(cosines + FLOOR)
+        logits = slope * logs + intercept
+        loss = self.weights @ np.logaddexp(0, np.where(related, -logits, logits))
+        errors = self.weights * (expit(logits) - related)
+        by_line = np.stack([np.bincount(self.task, errors * x, 3) for x in (logs, 1)], axis=1)
+        by_cosine = errors * slope / (cosines + FLOOR)
+        stories, pushes = self.story[-1] + 1, by_cosine[pair] * products
+        by_norm = sum(np.bincount(s, by_cosine * cosines, stories) for s in (earlier, later))
+        by_entry = np.bincount(first, pushes, len(unit)) + np.bincount(second, pushes, len(unit))
+        by_entry -= np.square(unit) * by_norm[self.story]  # type: ignore[index]
+        return loss, _by_theta(self.phi, self.family, by_entry, len(theta)), by_line
+
+
+def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) -> tdt.Floats:
+    """Each stream counts equally, and the prior counts as `pull` topics."""
+    problems = [problem for problem in problems if problem.shared.size]
+    if not problems:
+        return prior
+    topics = np.array([len(np.unique(problem.examples.topic)) for problem in problems])
+    strength = pull / topics.sum()
+
+    def objective(values: tdt.Floats) -> tuple[float, tdt.Floats]:
+        change = values[: prior.size].reshape(prior.shape)
+        lines = values[prior.size :].reshape(len(problems), 3, 2)
+        total, by_theta, by_lines = strength * np.square(change).sum(), 2 * strength * change, []
+        for problem, own, count in zip(problems, lines, topics * len(problems), strict=True):
+            loss, theta_part, line_part = problem.loss(prior + change, own * 5)
+            total, by_theta = total + loss / count, by_theta + theta_part / count
+            by_lines.append(5 * line_part / count)  # lines move on a larger scale than theta
+        return total, np.append(by_theta, by_lines)
+
+    start = np.zeros(prior.size + 6 * len(problems))
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
+    return prior + found.x[: prior.size].reshape(prior.shape)
+
+
+def _unit(weights: tdt.Floats, story: tdt.Ints) -> tdt.Floats:
+    return weights / np.sqrt(np.bincount(story, np.square(weights)))[story]
+
+
+def _best_earlier(view: tdt.View, sketch: tdt.View, labels: Labels) -> tdt.Ints:
+    """A follow-up's best match on its own topic, and a first story's best match of all."""
+    candidates = sketch.neighbours(CANDIDATES).stories
+    nearest = np.full(len(candidates), -1)
+    for members in labels.members:
+        for place, story in enumerate(members):
+            earlier = members[max(0, place - CANDIDATES) : place] if place else candidates[story]
+            if len(earlier := earlier[earlier >= 0]):
+                nearest[story] = earlier[np.argmax(view.pairs(earlier, earlier * 0 + story))]
+    return nearest
+
+
+@tdt.kernel
+def _shared_entries(vectors: tdt.Vectors, earlier: tdt.Ints, later: tdt.Ints) -> tdt.Ints:
+    """Three rows: a pair, and the two entries of a term that its stories share."""
+    starts, ids = vectors.starts, vectors.ids
+    entry_of, found = np.full(vectors.size, -1), np.empty((3, 0), np.int32)
+    for filling in (False, True):
+        count = 0
+        for pair, story in enumerate(earlier):
+            for entry in range(starts[story], starts[story + 1]):
+                entry_of[ids[entry]] = entry
+            for entry in range(starts[later[pair]], starts[later[pair] + 1]):
+                if starts[story] <= entry_of[ids[entry]] < starts[story + 1]:
+                    if filling:
+                        found[0, count], found[2, count] = pair, entry
+                        found[1, count] = entry_of[ids[entry]]
+                    count += 1
+        if not filling:
+            found = np.empty((3, count), np.int32)
+    return found
+
+
+@tdt.kernel
+def _by_theta(phi: tdt.Floats, family: tdt.Ints, by_entry: tdt.Floats, rows: int) -> tdt.Floats:
+    gradient = np.zeros((rows, len(phi)))
+    for entry in range(len(family)):
+        if by_entry[entry]:
+            for feature in range(len(phi)):
+                gradient[tdt.at(family[entry]), feature] += by_entry[entry] * phi[feature, entry]
+    return gradient
