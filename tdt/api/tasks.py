@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from tdt.base import execution
 from tdt.components import build
-from tdt.corpus import TableSource
+from tdt.corpus import TableSource, table_encoding
 from tdt.evaluation import Costs
 from tdt.experiments import SpecSource, StoriesSource, execute, load_system, read
+from tdt.experiments.inputs import ReadOptions, read_training
 from tdt.experiments.runs import check_trainable
 from tdt.report import Result
 from tdt.tasks import Link, NewEvents, Task, Tracking
@@ -16,7 +17,7 @@ from tdt.tasks import Link, NewEvents, Task, Tracking
 NIST_COSTS = Costs()
 
 
-class Options(TypedDict, total=False):
+class Options(ReadOptions, total=False):
     """What every task takes. `run` describes each."""
 
     system: SpecSource
@@ -39,12 +40,13 @@ def run(
     complete: bool = False,
     jobs: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Result:
     """Runs any task.
 
     Args:
         task: A task, its registered name, or a table with `use` and its parameters.
-        stories: A path, a data frame or a list of dicts.
+        stories: A path, several paths, a data frame or a list of dicts.
         system: A registered name, a TOML file, or a table like that file's.
         train: Stories to train the system and its threshold on.
         settings: Changes to the system by dotted address. A value may be a component.
@@ -52,14 +54,15 @@ def run(
         complete: Says that every story was judged for every topic, so no label means off-topic.
         jobs: The number of threads. By default, one for each core.
         out: A folder to save the result in.
+        reading: How to read the stories, such as `columns` and `encoding`. `read` describes each.
     """
     chosen = build(Task, task)
     changes = {**(settings or {}), **({} if deferral is None else {"deferral": deferral})}
     built = load_system(system, chosen.name, changes)
     check_trainable(built, train is not None)
-    with execution(jobs):
-        stream = read(stories, complete=complete)
-        training = None if train is None else read(train, complete=complete)
+    with execution(jobs), table_encoding(reading.get("encoding")):
+        stream = read(stories, complete=complete, **reading)
+        training = None if train is None else read_training(train, complete=complete, **reading)
         result = Result(**vars(execute(chosen, built, stream, training)))
     if out is not None:
         result.save(out)

@@ -4,6 +4,22 @@ A plugin adds a command by registering a click command in the group `tdt.command
 options here, which hand it keyword arguments ready for the Python API.
 """
 
-from tdt.cli.options import cost_options, jobs_option, out_option, run_options, stories_argument
+from tdt.cli.options import (
+    cost_options,
+    jobs_option,
+    one_or_several,
+    out_option,
+    reading_options,
+    run_options,
+    stories_argument,
+)
 
-__all__ = ["cost_options", "jobs_option", "out_option", "run_options", "stories_argument"]
+__all__ = [
+    "cost_options",
+    "jobs_option",
+    "one_or_several",
+    "out_option",
+    "reading_options",
+    "run_options",
+    "stories_argument",
+]

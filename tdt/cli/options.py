@@ -35,7 +35,58 @@ def _settings(
     return dict(tdt.parse_setting(text) for text in texts)
 
 
-stories_argument = click.argument("stories")
+def one_or_several(
+    _context: click.Context, _option: click.Parameter, paths: tuple[str, ...]
+) -> str | list[str] | None:
+    return list(paths) if len(paths) > 1 else next(iter(paths), None)
+
+
+def _columns(
+    _context: click.Context, _option: click.Parameter, texts: list[str]
+) -> dict[str, str] | None:
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"write FIELD=NAME, as in text=Story, not {text!r}")
+    return {
+        text.partition("=")[0].strip().lower(): text.partition("=")[2] for text in texts
+    } or None
+
+
+_READING_OPTIONS = {
+    "columns": click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=NAME",
+        callback=_columns,
+        help="The column for id, time, title, text, topics or another field. May be repeated.",
+    ),
+    "encoding": click.option("--encoding", metavar="NAME", help="Of text files. Default: UTF-8."),
+    "day_first": click.option(
+        "--day-first/--month-first", default=None, help="How to read a date such as 03/04/2021."
+    ),
+    "label_separator": click.option(
+        "--label-separator", metavar="TEXT", help="What separates several labels in one cell."
+    ),
+    "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    "reader": click.option(
+        "--reader", metavar="NAME", help="The format, if the extension does not tell it."
+    ),
+}
+
+
+def reading_options(function: Command) -> Command:
+    """Adds the options of `tdt.read`, and passes on only those that were given."""
+
+    @wraps(function)
+    def with_given(**options: Any) -> Any:
+        absent = [name for name in _READING_OPTIONS if options[name] is None]
+        return function(**{name: options[name] for name in options if name not in absent})
+
+    return stacked(*_READING_OPTIONS.values())(with_given)
+
+
+stories_argument = click.argument("stories", nargs=-1, required=True, callback=one_or_several)
 out_option = click.option(
     "--out", required=True, type=click.Path(file_okay=False), help="The folder for the results."
 )
@@ -57,7 +108,11 @@ system_options = stacked(
         "--system", default="default", metavar="NAME_OR_FILE", help="A system's name or TOML file."
     ),
     click.option(
-        "--train", metavar="STORIES", help="Stories to train the system and threshold on."
+        "--train",
+        multiple=True,
+        callback=one_or_several,
+        metavar="STORIES",
+        help="Stories to train the system and threshold on. May be repeated.",
     ),
     click.option(
         "--set",
@@ -75,17 +130,23 @@ deferral_option = click.option(
     help="A decision sees the N - 1 stories or source files after its own.",
 )
 run_options = stacked(
-    stories_argument, out_option, system_options, deferral_option, complete_option, jobs_option
+    stories_argument,
+    out_option,
+    system_options,
+    deferral_option,
+    complete_option,
+    jobs_option,
+    reading_options,
 )
 link_options = stacked(
     click.option(
-        "--pairs", metavar="FILE", help="A TSV with a, b, and maybe same, topic and grade."
+        "--pairs", metavar="FILE", help="A table with a, b, and maybe same, topic and grade."
     ),
     click.option("--seed", type=int, default=0, help="Seeds the pairs sampled from the labels."),
 )
 tracking_options = stacked(
     click.option(
-        "--topics", metavar="FILE", help="A TSV with topic and story: the training stories."
+        "--topics", metavar="FILE", help="A table with topic and story: the training stories."
     ),
     click.option(
         "--nt", type=int, metavar="N", help="Training stories a topic. Default: 1, or all listed."

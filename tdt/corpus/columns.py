@@ -1,83 +1,120 @@
-"""From a reader's columns to `Stories`: the standard types, one story an id, and stream order."""
+"""From a reader's columns to `Stories`: the standard names and types, and stream order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from tdt.base import InputError
+from tdt.corpus import limits
+from tdt.corpus.labels import LABELS, label_lists, single_labels
 from tdt.corpus.languages import language_code
-from tdt.corpus.stories import Stories
-from tdt.corpus.times import parse_times
+from tdt.corpus.names import URL, Layout, name_key, with_standard_names
+from tdt.corpus.repeats import distinct_stories
+from tdt.corpus.stories import LIST_COLUMNS, STANDARD_COLUMNS, TEXT_COLUMNS, Stories
+from tdt.corpus.times import ErrorAt, parse_times
 
-TEXT_COLUMNS = (
-    *("id", "time", "title", "text", "language", "source"),
-    *("category", "translation", "medium", "file"),
-)
-LIST_COLUMNS = ("topics", "brief")
-
-ErrorAt = Callable[[int, str], InputError]
+USUAL_LAYOUT = Layout()
 
 
 def build_stories(
-    frame: pl.DataFrame, file: str | None = None, lines: Sequence[int] | None = None
+    frame: pl.DataFrame,
+    file: str | None = None,
+    lines: Sequence[int] | None = None,
+    layout: Layout = USUAL_LAYOUT,
+    *,
+    files: Sequence[str | None] | None = None,
+    header_line: int | None = None,
 ) -> Stories:
-    """Checks and orders a reader's rows. `lines` says where each row stands in the file."""
+    """Names, checks and orders a reader's rows.
+
+    `lines` says where each row stands in the file, and `files` in which, if there are several.
+    """
 
     def error_at(row: int, cause: str) -> InputError:
-        return InputError(cause, file, row + 1 if lines is None else lines[row])
+        place = file if files is None else files[row]
+        return InputError(cause, place, row + 1 if lines is None else int(lines[row]))
 
     if frame.height == 0:
-        raise InputError("there are no stories", file, 1 if file else None)
-    if "text" not in frame and "title" not in frame:
-        found = ", ".join(frame.columns) or "none"
-        raise error_at(0, f"stories need a 'text' or a 'title' field. The fields are: {found}")
-    frame = _with_standard_columns(frame, error_at)
-    distinct = _without_repeats(frame, error_at)
-    repeats = frame.height - distinct.height
-    notes = (f"Dropped {repeats:,} exact repeats.",) if repeats else ()
-    return Stories(_in_stream_order(distinct), file, notes=notes)
+        raise InputError("there are no stories", file, header_line or (1 if file else None))
+    line = header_line or (1 if file else None)
+    named, origins = with_standard_names(frame, layout.columns, file, line)
+    if "text" not in named and "title" not in named:
+        cause = (
+            "stories need a 'text' or a 'title' field. Name it with --column text=NAME. "
+            f"The fields are: {', '.join(frame.columns[:50])[:600] or 'none'}"
+        )
+        raise InputError(cause, file, header_line) if header_line else error_at(0, cause)
+    plural = [name_key(column) for column in origins.get("topics", [])] == ["topics"]
+    typed = _with_standard_types(named, layout, plural, error_at)
+    url = None if "id" in layout.columns or "id" in origins else _url_column(typed)
+    stories = distinct_stories(typed, _addresses(typed, url), error_at)
+    chosen = {name: " + ".join(columns) for name, columns in origins.items()}
+    chosen = {"id": url or "row number", **chosen}
+    listed = ", ".join(name if name == c else f"{name} = {c}" for name, c in chosen.items())
+    origin = replace(stories.origin, columns=chosen, given_ids=typed["id"], lines=lines)
+    return replace(stories, name=file, notes=(f"Columns: {listed}.", *stories.notes), origin=origin)
 
 
-def _with_standard_columns(frame: pl.DataFrame, error_at: ErrorAt) -> pl.DataFrame:
-    absent = [name for name in (*TEXT_COLUMNS, *LIST_COLUMNS) if name not in frame]
-    frame = frame.with_columns(pl.lit(None).alias(name) for name in absent)
-    frame = frame.with_columns(
+def _url_column(frame: pl.DataFrame) -> str | None:
+    texts = (name for name, dtype in frame.schema.items() if dtype == pl.String)
+    return next((name for name in texts if name_key(name) == URL), None)
+
+
+def _addresses(frame: pl.DataFrame, url: str | None) -> pl.Series | None:
+    return None if url is None else single_labels(frame[url])
+
+
+def _with_standard_types(
+    frame: pl.DataFrame, layout: Layout, plural: bool, error_at: ErrorAt
+) -> pl.DataFrame:
+    standard = STANDARD_COLUMNS
+    frame = frame.with_columns(pl.lit(None).alias(name) for name in standard if name not in frame)
+    times = frame["time"]
+    times = times if times.dtype.is_temporal() else _as_text(times, error_at)
+    frame = frame.select(*standard, *_others(frame, standard)).with_columns(
         *(_as_text(frame[name], error_at) for name in TEXT_COLUMNS if name != "time"),
-        *(_as_labels(frame[name], error_at) for name in LIST_COLUMNS),
-        parse_times(frame["time"], error_at),
+        *(
+            label_lists(_as_labels(frame[name], error_at), layout.label_separator, plural, error_at)
+            for name in LIST_COLUMNS
+        ),
+        parse_times(times, error_at, layout.day_first),
     )
+    sizes = pl.sum_horizontal(pl.col("title", "text", "translation").str.len_bytes())
+    for row in frame.select(sizes > limits.STORY_BYTES).to_series().arg_true().head(1):
+        raise error_at(row, limits.STORY_TOO_LARGE)
     codes = {name: language_code(name) for name in frame["language"].drop_nulls().unique()}
     return frame.with_columns(
-        pl.col("source", "category", "medium", "file").replace("", None),
-        pl.col("id").replace("", None).fill_null(pl.int_range(1, pl.len() + 1).cast(pl.String)),
+        *(single_labels(frame[name]) for name in ("source", "category", "medium", "file")),
+        pl.col("id").replace("", None),
         pl.col("language").replace_strict(codes, default=None, return_dtype=pl.String),
     )
+
+
+def _others(frame: pl.DataFrame, standard: Sequence[str]) -> list[pl.Series]:
+    """As series, since polars would take a name such as `*` or `^a$` for a pattern."""
+    return [column for column in frame if column.name not in standard]
 
 
 def _as_text(column: pl.Series, error_at: ErrorAt) -> pl.Series:
     if column.dtype.is_float():  # a gap turns pandas' whole numbers into floats
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype.is_nested() or column.dtype == pl.Object:
-        raise error_at(0, f"{column.name!r} must be text, not {column.dtype}")
-    return column.cast(pl.String)
+    if isinstance(column.dtype, pl.Struct) and column.name == "source":
+        return column.struct.json_encode()
+    try:
+        if not column.dtype.is_nested() and column.dtype != pl.Object:
+            return column.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        pass
+    row = (column.is_not_null().arg_true().to_list() or [0])[0]
+    raise error_at(row, f"{column.name!r} must be text, not {column.dtype}")
 
 
 def _as_labels(column: pl.Series, error_at: ErrorAt) -> pl.Series:
-    if not isinstance(column.dtype, pl.List):
-        column = _as_text(column, error_at).reshape((-1, 1)).arr.to_list()
-    labels = column.cast(pl.List(pl.String)).fill_null([])
-    return labels.list.filter(pl.element() != "").list.unique(maintain_order=True)
-
-
-def _without_repeats(frame: pl.DataFrame, error_at: ErrorAt) -> pl.DataFrame:
-    if frame["id"].n_unique() == frame.height:
-        return frame
-    is_new = frame.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    for row in (is_new & ~frame["id"].is_first_distinct()).arg_true().head(1):
-        raise error_at(row, f"the id {frame['id'][row]!r} already belongs to a different story")
-    return frame.filter(is_new)
-
-
-def _in_stream_order(frame: pl.DataFrame) -> pl.DataFrame:
-    times = frame["time"].forward_fill()  # an undated story follows the one before it in the file
-    return frame if times.is_sorted() else frame.sort(pl.lit(times), maintain_order=True)
+    if isinstance(column.dtype, pl.Array):
+        column = column.arr.to_list()
+    if not isinstance(column.dtype, pl.List) or column.dtype.inner.is_nested():
+        return _as_text(column, error_at)
+    if column.dtype.inner.is_float():
+        return column.list.eval(pl.element().fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
+    return column.cast(LABELS)

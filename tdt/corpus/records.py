@@ -3,16 +3,21 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
-import msgspec
 import polars as pl
 
 from tdt.base import InputError
-from tdt.corpus.columns import LIST_COLUMNS, TEXT_COLUMNS, build_stories
-from tdt.corpus.stories import Stories
+from tdt.corpus import limits
+from tdt.corpus.columns import USUAL_LAYOUT, build_stories
+from tdt.corpus.frames import as_text, stacked, string_column
+from tdt.corpus.labels import list_column
+from tdt.corpus.names import Layout
+from tdt.corpus.stories import LIST_COLUMNS, Stories
+
+_NONE = type(None)
+_NESTED = (list, tuple, dict)
 
 
 @dataclass
@@ -20,119 +25,120 @@ class Records:
     """Collects dicts a batch at a time, so that only one batch is ever held as Python objects."""
 
     file: str | None = None
+    layout: Layout = USUAL_LAYOUT
     _frames: list[pl.DataFrame] = field(default_factory=list)
     _lines: list[int] = field(default_factory=list)
+    _files: list[str | None] = field(default_factory=list)
+    _names: set[Any] = field(default_factory=set)
 
-    def add(self, records: Sequence[Any], lines: Iterable[int] | None = None) -> None:
-        """Adds a batch. `lines` says where each record stands in the file."""
+    def add(
+        self,
+        records: Sequence[Any],
+        lines: Iterable[int] | None = None,
+        files: Iterable[str] | None = None,
+    ) -> None:
+        """Adds a batch. `lines` says where each record stands, and `files` in which of several."""
         done = len(self._lines)
         self._lines += range(done + 1, done + len(records) + 1) if lines is None else lines
-        for record, line in zip(records, self._lines[done:], strict=True):
-            if type(record) is not dict and not isinstance(record, Mapping):
-                cause = f"a story must be an object with named fields, not {type(record).__name__}"
-                raise InputError(cause, self.file, line)
+        self._files += repeat(self.file, len(records)) if files is None else files
+        if set(map(type, records)) != {dict}:
+            for row, record in enumerate(records, done):
+                if not isinstance(record, Mapping):
+                    kind = type(record).__name__
+                    raise self._error(
+                        row, f"a story must be an object with named fields, not {kind}"
+                    )
         names = dict.fromkeys(chain.from_iterable(records))
-        columns = [self._column(str(n), [r.get(n) for r in records], done) for n in names]
-        self._frames.append(pl.DataFrame(columns, height=len(records)))
+        self._names.update(names)
+        if len(self._names) > limits.FIELDS:
+            raise self._error(done, limits.TOO_MANY_FIELDS)
+        columns = [self._column(name, [r.get(name) for r in records], done) for name in names]
+        self._frames.append(pl.DataFrame({c.name: c for c in columns}, height=len(records)))
 
     def stories(self) -> Stories:
-        return build_stories(stacked(self._frames), self.file, self._lines)
+        frame = stacked(self._frames)
+        return build_stories(frame, self.file, self._lines, self.layout, files=self._files)
 
-    def _column(self, name: str, values: list[Any], done: int) -> pl.Series:
-        if set(map(type, values)) <= {str, type(None)}:
-            if name in LIST_COLUMNS:
-                return _lists(name, values)
-            return (
-                _strings(name, values)
-                if any(v is not None for v in values)
-                else _nulls(name, values)
-            )
-        if name in LIST_COLUMNS:
-            return _lists(name, values)
-        values = [None if _missing(value) else value for value in values]
-        if name not in TEXT_COLUMNS:
+    def _error(self, row: int, cause: str) -> InputError:
+        return InputError(cause, self._files[row], self._lines[row])
+
+    def _column(self, key: Any, values: list[Any], done: int) -> pl.Series:
+        name, types = str(key).encode(errors="replace").decode(), set(map(type, values))
+        if types == {_NONE}:
+            return pl.Series(name, values, pl.Null)
+        if types <= {str, _NONE}:
+            return string_column(name, values)
+        standard = self.layout.field_of(name)
+        if standard in LIST_COLUMNS and types <= {list, _NONE}:
+            labels = list(chain.from_iterable(filter(None, values)))
+            if set(map(type, labels)) <= {str} and _is_valid("".join(labels)):
+                return list_column(name, values)
+        values = [_plain(value) for value in values]
+        for row, value in enumerate(values, done):
+            if isinstance(value, _NESTED):
+                if _too_deep(value):
+                    raise self._error(row, limits.TOO_DEEP)
+                if name == standard and name in ("id", "text", "title"):
+                    raise self._error(row, f"{name!r} must be text, not a {type(value).__name__}")
+        if standard in LIST_COLUMNS and any(isinstance(value, list) for value in values):
+            return list_column(name, [_labels(value) for value in values])
+        if standard is None:
             return _any_values(name, values)
-        for value, line in zip(values, self._lines[done:], strict=True):
-            if name in ("id", "text", "title") and isinstance(value, list | dict):
-                cause = f"{name!r} must be text, not a {type(value).__name__}"
-                raise InputError(cause, self.file, line)
-        return _strings(name, [_text(value) for value in values])
+        if standard == "text":  # some scrapers give a list of paragraphs
+            values = ["\n\n".join(_labels(v)) if isinstance(v, list) else v for v in values]
+        return string_column(name, [as_text(value) for value in values])
 
 
-def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """The frames one below the other. A column whose types cannot be reconciled becomes text."""
-    for name in dict.fromkeys(chain.from_iterable(frame.columns for frame in frames)):
-        types = {frame.schema[name] for frame in frames if name in frame} - {pl.Null()}
-        if len(types) > 1 and not all(map(_holds_numbers, types)):
-            frames = [
-                frame.with_columns(_strings(name, [_text(v) for v in frame[name].to_list()]))
-                if name in frame
-                else frame
-                for frame in frames
-            ]
-    return pl.concat(frames, how="diagonal_relaxed", rechunk=False) if frames else pl.DataFrame()
+def _plain(value: Any) -> Any:
+    """NumPy's values as Python's. pandas marks a gap with NaN, and writes that into JSON."""
+    value = value.tolist() if hasattr(value, "tolist") and not _is_numpy_time(value) else value
+    if isinstance(value, tuple | set | frozenset):
+        return list(value) if isinstance(value, tuple) else sorted(value, key=str)
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    return value
 
 
-def _holds_numbers(dtype: Any) -> bool:
-    return bool(_holds_numbers(dtype.inner) if isinstance(dtype, pl.List) else dtype.is_numeric())
+def _is_numpy_time(value: Any) -> bool:
+    return type(value).__name__ == "datetime64"
 
 
-def _missing(value: Any) -> bool:
-    """pandas marks a gap with NaN, and writes that into JSON."""
-    return value is None or (isinstance(value, float) and math.isnan(value))
+def _is_valid(text: str) -> bool:
+    """Whether a text has no half of a surrogate pair."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
 
 
-def _text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))  # a gap turns pandas' whole numbers into floats
-    if isinstance(value, list | dict):
-        return msgspec.json.encode(value, enc_hook=str).decode()
-    return str(value)
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING):
+        items = list(chain.from_iterable(v.values() if isinstance(v, dict) else v for v in level))
+        if not any(issubclass(kind, _NESTED) for kind in set(map(type, items))):
+            return False
+        level = [item for item in items if isinstance(item, _NESTED)]
+    return True
 
 
-def _nulls(name: str, values: list[Any]) -> pl.Series:
-    return pl.Series(name, values, pl.Null)
-
-
-def _strings(name: str, values: list[str | None]) -> pl.Series:
-    try:
-        return pl.Series(name, values, pl.String)
-    except UnicodeEncodeError:  # half of an emoji, left by a scraper that cut the text short
-        return pl.Series(name, [v and v.encode(errors="replace").decode() for v in values])
-
-
-def _lists(name: str, values: list[Any]) -> pl.Series:
-    """Labels: a list of them, or a single one."""
-    lists = [
-        [_text(label) for label in value if not _missing(label)]
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else [] if _missing(value) else [_text(value)]
-        for value in values
-    ]  # fmt: skip
-    return pl.DataFrame([(labels,) for labels in lists], {name: pl.List(pl.String)}, orient="row")[
-        name
-    ]
+def _labels(value: Any) -> list[str]:
+    texts = (as_text(_plain(item)) for item in (value if isinstance(value, list) else [value]))
+    return [text.encode(errors="replace").decode() for text in texts if text is not None]
 
 
 def _any_values(name: str, values: list[Any]) -> pl.Series:
     """A column of the user's own, in a type that loses nothing: at worst, JSON text."""
-    values = [value.tolist() if hasattr(value, "tolist") else value for value in values]
     present = [value for value in values if value is not None]
     types = set(map(type, present))
-    inner = set(map(type, chain.from_iterable(present))) if types == {list} else None
+    inner = set(map(type, chain.from_iterable(present))) - {_NONE} if types == {list} else set()
     try:
         if types == {int, float}:
             return pl.Series(name, values, pl.Float64)
-        if inner is not None and float in inner and inner <= {int, float, type(None)}:
+        if float in inner and inner <= {int, float}:
             return pl.Series(name, values, pl.List(pl.Float64))
-        if len(types) <= 1 and dict not in types and dict not in (inner or ()):
+        if inner == {str}:
+            return list_column(name, values)
+        if len(types) <= 1 and dict not in types and len(inner) <= 1 and not inner & {*_NESTED}:
             column = pl.Series(name, values)
             if column.dtype != pl.Object:
                 return column
     except (TypeError, OverflowError, UnicodeEncodeError, pl.exceptions.PolarsError):
         pass
-    return _strings(name, [_text(value) for value in values])
+    return string_column(name, [as_text(value) for value in values])

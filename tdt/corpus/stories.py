@@ -1,7 +1,6 @@
 """A stream of stories, held as columns in the order in which they are processed."""
 
-import hashlib
-import io
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,10 +9,49 @@ import polars as pl
 
 from tdt.base import InputError
 from tdt.corpus.arrays import Bools, Floats, Ints, read_only
+from tdt.corpus.digests import frame_digest
 
+TEXT_COLUMNS = (
+    *("id", "time", "title", "text", "language", "source"),
+    *("category", "translation", "medium", "file"),
+)
+LIST_COLUMNS = ("topics", "brief")
+STANDARD_COLUMNS = (*TEXT_COLUMNS, *LIST_COLUMNS)
 LABEL_COLUMNS = ("topics", "category", "brief")
 MICROSECONDS_A_DAY = 86_400_000_000
-DIGEST_ROWS = 1024
+HIDDEN_PREFIX = "label:"
+"""Begins the name of a column of other labels. It is kept, but no component sees it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """How stories were read, which joining them to others and inspecting them need.
+
+    Attributes:
+        rows: How many rows the input had.
+        repeats: How many of them were dropped as exact repeats.
+        made_ids: The `id`, `url` and `row` of each story that had no id of its own.
+        columns: The input's name for each standard field that it has.
+        given_ids: Each row's own id, in the input's order.
+        lines: The line that each row stands on.
+    """
+
+    rows: int = 0
+    repeats: int = 0
+    made_ids: pl.DataFrame = field(
+        default_factory=lambda: pl.DataFrame(
+            schema={"id": pl.String, "url": pl.String, "row": pl.Int64}
+        )
+    )
+    columns: Mapping[str, str] = field(default_factory=dict)
+    given_ids: pl.Series | None = None
+    lines: Sequence[int] | None = None
+
+    def line_of(self, story: str) -> int | None:
+        if self.given_ids is None or self.lines is None:
+            return None
+        row = self.given_ids.index_of(story)
+        return None if row is None else int(self.lines[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +63,14 @@ class Stories:
         name: The file or corpus that the stories came from.
         complete: Whether every story was judged for every topic, so that no label means off-topic.
         notes: What the reader chose or dropped, for the user to see.
+        origin: How they were read.
     """
 
     frame: pl.DataFrame = field(repr=False)
     name: str | None = None
     complete: bool = False
     notes: tuple[str, ...] = ()
+    origin: Origin = field(default_factory=Origin, repr=False)
 
     def __len__(self) -> int:
         return self.frame.height
@@ -44,7 +84,8 @@ class Stories:
         return replace(self, frame=self.frame[np.sort(np.arange(len(self))[rows])])
 
     def without_labels(self) -> "Stories":
-        return replace(self, frame=self.frame.drop(LABEL_COLUMNS, strict=False))
+        hidden = pl.selectors.starts_with(HIDDEN_PREFIX)
+        return replace(self, frame=self.frame.drop(*LABEL_COLUMNS, hidden, strict=False))
 
     @cached_property
     def labelled(self) -> Bools:
@@ -96,9 +137,5 @@ class Stories:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of the content, the same whatever kind of file it came from."""
-        digest = hashlib.sha256()
-        for rows in self.frame.select(sorted(self.frame.columns)).iter_slices(DIGEST_ROWS):
-            rows.write_ndjson(buffer := io.BytesIO())
-            digest.update(buffer.getbuffer())
-        return digest.hexdigest()
+        """A digest of the content, the same whatever kind of file it came from."""
+        return frame_digest(self.frame)

@@ -1,9 +1,9 @@
 """Small tables from the user, such as pairs, topics and scores, with their line numbers."""
 
-import csv
-import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tdt.base import InputError, reading
+from tdt.base import InputError
 from tdt.corpus.arrays import Bools, Floats, Ints
-from tdt.corpus.frames import is_frame, to_polars
+from tdt.corpus.delimited import read_delimited
+from tdt.corpus.files import suffix_of
+from tdt.corpus.frames import as_text, frame_records, is_frame, string_column
+from tdt.corpus.labels import tidy_labels
+from tdt.corpus.sheets import read_sheet
 from tdt.corpus.stories import Stories
 
 TableSource = Any
@@ -22,6 +26,18 @@ TableSource = Any
 _TRUTH = dict.fromkeys(("1", "1.0", "true", "yes", "y", "t", "target"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "n", "f", "nontarget"), False
 )
+_USUAL_NAMES = ("a", "b", "same", "grade", "topic", "story", "score", "decision", "event")
+_encoding = ContextVar("encoding", default="utf-8")
+
+
+@contextmanager
+def table_encoding(encoding: str | None) -> Iterator[None]:
+    """Inside the block, tasks read their tables in this encoding."""
+    token = _encoding.set(encoding or _encoding.get())
+    try:
+        yield
+    finally:
+        _encoding.reset(token)
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,7 @@ class Table:
     frame: pl.DataFrame
     file: str | None
     lines: Sequence[int]
+    header_line: int = 1
 
     def __contains__(self, name: str) -> bool:
         """Whether the table has this column, with anything in it."""
@@ -46,13 +63,25 @@ class Table:
         self.refuse(self.frame[name].is_null(), name, f"the column {name!r} is empty")
         return self.frame[name]
 
+    def labels(self, name: str) -> pl.Series:
+        """A column of topics, spelled as the stories' labels are."""
+        return self.frame.select(tidy_labels(pl.col(name)).replace("", None)).to_series()
+
     def positions(self, name: str, stories: Stories) -> Ints:
-        found = stories.positions(self.texts(name))
+        found = stories.positions(ids := self.texts(name))
+        if found.has_nulls():  # a space that was typed beside the id
+            found = found.fill_null(stories.positions(ids.str.strip_chars()))
         self.refuse(found.is_null(), name, "unknown id {}: no story has it")
         return found.to_numpy()
 
     def numbers(self, name: str) -> Floats:
-        found = self.frame[name].str.strip_chars().cast(pl.Float64, strict=False)
+        texts = self.frame[name].str.strip_chars()
+        found = texts.cast(pl.Float64, strict=False)
+        if found.has_nulls() and not texts.str.contains(".", literal=True).any():
+            # Decimal commas, unless every one of them could as well separate thousands.
+            commas = texts.filter(texts.str.contains(",", literal=True))
+            if not commas.str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
+                found = texts.str.replace(",", ".").cast(pl.Float64, strict=False)
         self.refuse(~found.is_finite().fill_null(False), name, f"the {name} {{}} is not a number")
         return found.to_numpy()
 
@@ -64,53 +93,56 @@ class Table:
 
 
 def read_table(source: TableSource, required: Sequence[str]) -> Table:
-    """Reads a TSV file or takes rows from Python. Tuples hold the required columns in order."""
+    """Reads a TSV, CSV or xlsx file, or takes rows. Tuples hold the required columns in order."""
     if isinstance(source, Table):
         table = source
     elif isinstance(source, str | os.PathLike):
-        table = _from_file(Path(source))
+        table = _from_file(Path(source), required)
     else:
         table = _from_python(source, required)
     if missing := [name for name in required if name not in table.frame]:
         found = ", ".join(table.frame.columns) or "none"
         cause = f"the column {missing[0]!r} is missing. The columns are: {found}"
-        raise InputError(cause, table.file, 1 if table.file else None)
+        raise InputError(cause, table.file, table.header_line if table.file else None)
     if table.frame.height == 0:
-        raise InputError("there are no rows", table.file, 2 if table.file else None)
+        raise InputError(
+            "there are no rows", table.file, table.header_line + 1 if table.file else None
+        )
     return table
 
 
 def _from_python(source: Any, required: Sequence[str]) -> Table:
-    if is_frame(source):
-        frame = to_polars(source)
+    if isinstance(source, pl.DataFrame):
+        # A gap turns whole numbers into floats.
+        ids = pl.selectors.float() & pl.selectors.matches("(?i)^(a|b|story|topic|event)$")
+        frame = source.with_columns(ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
+        frame = frame.with_columns(pl.exclude(pl.List, pl.Array, pl.Struct).cast(pl.String))
     else:
         rows = [
-            r if isinstance(r, Mapping) else dict(zip(required, r, strict=False)) for r in source
+            row if isinstance(row, Mapping) else dict(zip(required, row, strict=False))
+            for row in (frame_records(source) if is_frame(source) else source)
         ]
-        frame = pl.DataFrame(rows, infer_schema_length=None)
-    return Table(frame.cast(pl.String), None, range(1, frame.height + 1))
+        names = dict.fromkeys(name for row in rows for name in row)
+        frame = pl.DataFrame(
+            string_column(str(name), [as_text(row.get(name)) for row in rows]) for name in names
+        )
+    return Table(_in_lower_case(frame, None, None), None, range(1, frame.height + 1))
 
 
-def _from_file(path: Path) -> Table:
-    try:
-        with reading(path):
-            text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("the text is not UTF-8", path, line) from error
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t")
-    try:
-        numbered = [(reader.line_num, row) for row in reader if any(row)]
-    except csv.Error as error:
-        raise InputError(str(error), path, reader.line_num) from error
-    if not numbered:
-        raise InputError("the file is empty", path, 1)
-    header = [name.strip().lower() for name in numbered.pop(0)[1]]
-    for line, row in numbered:
-        if len(row) != len(header):
-            if any(row[len(header) :]):
-                raise InputError(f"{len(row)} cells under {len(header)} column names", path, line)
-            row += [""] * (len(header) - len(row))
-    columns = {name: [row[i] or None for _, row in numbered] for i, name in enumerate(header)}
-    frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
-    return Table(frame, str(path), [line for line, _ in numbered])
+def _from_file(path: Path, required: Sequence[str]) -> Table:
+    names = {*required, *_USUAL_NAMES}
+    if suffix_of(path) == ".xlsx":
+        grid = read_sheet(path, names, exact=True)
+    else:
+        grid = read_delimited(path, names, _encoding.get(), short_rows=True)
+    frame = _in_lower_case(grid.frame, path, grid.header_line)
+    return Table(frame, str(path), grid.lines, grid.header_line)
+
+
+def _in_lower_case(frame: pl.DataFrame, file: Path | None, line: int | None) -> pl.DataFrame:
+    columns: dict[str, pl.Series] = {}
+    for column in frame:
+        if (name := column.name.strip().lower()) in columns:
+            raise InputError(f"two columns are named {name!r}", file, line)
+        columns[name] = column
+    return pl.DataFrame(columns)

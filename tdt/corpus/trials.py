@@ -25,20 +25,25 @@ def topics_from_labels(stories: Stories, nt: int) -> pl.DataFrame:
 def listed_topics(source: TableSource, stories: Stories) -> pl.DataFrame:
     """Rows of `topic` and `story`, from the user's list of training stories."""
     table = read_table(source, ("topic", "story"))
-    listed = {"topic": table.texts("topic"), "story": table.positions("story", stories)}
+    topics = table.labels("topic")
+    table.refuse(topics.is_null(), "topic", "the column 'topic' is empty")
+    listed = {"topic": topics, "story": table.positions("story", stories)}
     return pl.DataFrame(listed).unique(maintain_order=True)
 
 
 def listed_pairs(source: TableSource, stories: Stories | None) -> pl.DataFrame:
     """Rows of the ids `a` and `b`, with `same`, `topic` and `grade` where the user gave them."""
     table = read_table(source, ("a", "b"))
-    if stories is not None:
-        table.positions("a", stories), table.positions("b", stories)
-    pairs = pl.DataFrame([table.texts("a"), table.texts("b")])
+    pairs = pl.DataFrame(
+        {
+            end: table.texts(end) if stories is None else stories.ids[table.positions(end, stories)]
+            for end in "ab"
+        }
+    )
     if "same" in table:
         pairs = pairs.with_columns(same=table.truths("same"))
     if "topic" in table:
-        pairs = pairs.with_columns(table.frame["topic"])
+        pairs = pairs.with_columns(table.labels("topic"))
     if "grade" in table:
         pairs = pairs.with_columns(grade=table.numbers("grade"))
     return pairs

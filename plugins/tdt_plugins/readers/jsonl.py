@@ -1,51 +1,179 @@
-"""JSON Lines."""
+"""JSON Lines and JSON documents. Extensions often mislead, so the content tells them apart."""
 
-import codecs
-import gzip
 import json
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 
 import tdt
+from tdt_plugins.readers.base import TableReader
 
 BATCH_BYTES = 1 << 20
+BATCH_RECORDS = 2048
+Batch = tuple[list[Any], Sequence[int]]
+"""Records, and the line that each begins on."""
+
+_decode = msgspec.json.Decoder().decode
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
 
 
 @dataclass(frozen=True)
-class JsonLines(tdt.Reader):
-    """One JSON object a line, in UTF-8, plain or gzipped."""
+class JsonLines(TableReader):
+    """One JSON object a line, or an array of them: alone, or in an object as news APIs give it.
+
+    Attributes:
+        encoding: The file's encoding.
+    """
+
+    suffixes = (".json", ".ndjson", ".jl", ".jsonlines")
+
+    encoding: str = "utf-8"
+
+    @classmethod
+    def recognises_start(cls, start: bytes) -> bool:
+        return re.match(rb'\s*(\[\s*[{\]]|\{\s*["}])', start) is not None
 
     def read(self, path: Path) -> tdt.Stories:
-        records, done = tdt.Records(str(path)), 0
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-        with tdt.reading(path), opener(path, "rb") as file:
-            while lines := file.readlines(BATCH_BYTES):
-                if not done:
-                    lines[0] = lines[0].removeprefix(codecs.BOM_UTF8)
-                numbers = [
-                    n for n, line in enumerate(lines, done + 1) if line and not line.isspace()
-                ]
-                records.add([_decoded(lines[n - done - 1], path, n) for n in numbers], numbers)
-                done += len(lines)
+        records = tdt.Records(str(path), self.layout)
+        for batch in self.batches(path):
+            records.add(*batch)
         return records.stories()
 
+    def batches(self, path: Path) -> Iterator[Batch]:
+        with tdt.open_input(path, self.encoding) as file:
+            start = file.tell()
+            is_document = _is_document(file)
+            file.seek(start)
+            yield from (
+                _document(file.read(), path, self.layout) if is_document else _lines(file, path)
+            )
 
-def _decoded(line: bytes, path: Path, number: int) -> Any:
+
+def _is_document(file: BinaryIO) -> bool:
+    """Whether the file holds one value, which may take many lines."""
+    start = file.read(4096).lstrip()
+    if re.match(rb'\[\s*[{\]]|\{\s*\n|\{\s*"[^"\n]*"\s*:\s*[\[{]\s*[\n{"]', start):
+        # Unless the first of many lines happens to begin with a list or an object.
+        return start.startswith(b"[") or not _has_second_object(start, file)
+    return start.startswith(b"{") and not _has_second_object(start, file)
+
+
+def _has_second_object(start: bytes, file: BinaryIO) -> bool:
+    """Whether another object starts a line, straight after the first line."""
+    top = start + file.readline(tdt.limits.STORY_BYTES) + file.read(4096)
+    first = re.match(rb"[^\r\n]*+\s*+", top)
+    assert first
+    line, rest = first[0].rstrip(), top[first.end() :]
+    return bool(rest) and (line.endswith(b"}") or (rest[:1] == b"{" and line[-1:] not in b"[,:"))
+
+
+def _lines(file: BinaryIO, path: Path) -> Iterator[Batch]:
+    done = 0
+    while block := file.read(BATCH_BYTES):
+        block += file.readline(tdt.limits.STORY_BYTES)
+        lines = block.splitlines() if b"\r" in block else block.removesuffix(b"\n").split(b"\n")
+        if len(lines[-1]) > tdt.limits.STORY_BYTES:
+            raise tdt.InputError(tdt.limits.STORY_TOO_LARGE, path, done + len(lines))
+        numbers: Sequence[int] = range(done + 1, done + len(lines) + 1)
+        try:
+            records = list(map(_decode, lines))
+        except (ValueError, RecursionError):
+            numbers = [n for n, line in enumerate(lines, done + 1) if line.strip()]
+            records = [_parsed(lines[n - done - 1], path, n) for n in numbers]
+        yield records, numbers
+        done += len(lines)
+
+
+def _document(content: bytes, path: Path, layout: tdt.Layout) -> Iterator[Batch]:
     try:
-        return msgspec.json.decode(line)
+        items = _items(content, layout)
+    except (ValueError, RecursionError):
+        content = _STRING_OR_NAN.sub(lambda found: found[1] or b"null", content)
+        try:
+            items = _items(content, layout)
+        except (ValueError, RecursionError):
+            # It is broken, and this says where; or it has what only Python's json reads.
+            content = msgspec.json.encode(_repaired(_parsed(content, path, 1), path))
+            items = _items(content, layout)
+    if items is None:
+        first_line = content.count(b"\n", 0, content.index(b"{")) + 1
+        records = _rows(_parsed(content, path, 1), layout)
+        yield records, [first_line] * len(records)
+        return
+    position, line = 0, 1
+    for start in range(0, len(items), BATCH_RECORDS):
+        records, lines = [], []
+        for item in map(bytes, items[start : start + BATCH_RECORDS]):
+            found = content.find(item[:256], position)
+            line += content.count(b"\n", position, found)
+            if len(item) > tdt.limits.STORY_BYTES:
+                raise tdt.InputError(tdt.limits.STORY_TOO_LARGE, path, line)
+            records.append(_parsed(item, path, line))
+            lines.append(line)
+            position, line = found + len(item), line + item.count(b"\n")
+        yield records, lines
+
+
+def _items(content: bytes, layout: tdt.Layout) -> list[msgspec.Raw] | None:
+    """The stories in an array, still as text, or None if the document is some other object."""
+    top = msgspec.json.decode(content, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
+    if isinstance(top, list):
+        return top
+    starts = {name: bytes(memoryview(value)[:4096]) for name, value in top.items()}
+    arrays = [name for name, start in starts.items() if re.match(rb"\[\s*\{", start)]
+    # A story with a list of authors is no wrapper, but a feed with a title is.
+    if any(layout.field_of(name) == "text" and starts[name][:1] == b'"' for name in top):
+        arrays = [name for name in arrays if name.lower() in ("articles", "items", "stories")]
+    for name in sorted(arrays, key=lambda name: -len(top[name])):
+        items = msgspec.json.decode(top[name], type=list[msgspec.Raw])
+        first = msgspec.json.decode(items[0], type=dict[str, msgspec.Raw])
+        if {"text", "title"} & set(map(layout.field_of, first)) or len(top) == 1:
+            return items
+    return None
+
+
+def _rows(document: dict[str, Any], layout: tdt.Layout) -> list[Any]:
+    """A single story; or pandas' default form, an object for each column; or stories by id."""
+    values = list(document.values())
+    if not values or not all(isinstance(value, dict) for value in values):
+        return [document]
+    if {"text", "title"} & set(map(layout.field_of, document)):
+        keys = dict.fromkeys(key for column in values for key in column)
+        return [{name: column.get(key) for name, column in document.items()} for key in keys]
+    if any("id" in map(layout.field_of, story) for story in values):
+        return values
+    return [{"id": key, **story} for key, story in document.items()]
+
+
+def _repaired(value: Any, path: Path) -> Any:
+    """The value without halves of surrogate pairs."""
+    try:
+        text = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        return json.loads(text)
+    except RecursionError:
+        raise tdt.InputError(tdt.limits.TOO_DEEP, path, 1) from None
+
+
+def _parsed(content: bytes, path: Path, line: int) -> Any:
+    """The JSON value that begins on a line."""
+    try:
+        return _decode(content)
     except (ValueError, RecursionError):
         pass  # Python's own json writes NaN and lone surrogates, and only it reads them
+    if b"\0" in content[:2]:
+        raise tdt.InputError("the text is not UTF-8. Name its encoding with --encoding", path, line)
+    # Files that were joined end to end have a byte-order mark each.
+    text = tdt.decoded(content, path, first_line=line).removeprefix("\ufeff")
     try:
-        return json.loads(line.decode())
-    except UnicodeDecodeError:
-        raise tdt.InputError("the text is not UTF-8", path, number) from None
-    except (ValueError, RecursionError) as error:
-        cause = (
-            f"{error.msg}, column {error.colno}"
-            if isinstance(error, json.JSONDecodeError)
-            else error
-        )
-        raise tdt.InputError(f"this is not valid JSON: {cause}", path, number) from None
+        return json.loads(text, strict=False)
+    except RecursionError:
+        raise tdt.InputError(tdt.limits.TOO_DEEP, path, line) from None
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON: {error.msg.removesuffix(' at')}, column {error.colno}"
+        raise tdt.InputError(cause, path, line + error.lineno - 1) from None
+    except ValueError:
+        raise tdt.InputError("a number has too many digits", path, line) from None

@@ -1,0 +1,57 @@
+"""What the readers of everyday formats share."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+import tdt
+
+_WHOLE = r"^(0|-?[1-9][0-9]{0,17})$"
+_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?"
+
+
+@dataclass(frozen=True)
+class TableReader(tdt.Reader):
+    """A format whose columns the user named.
+
+    Attributes:
+        columns: The column for a standard field, as in `{"text": "Story"}`. "" means none.
+        day_first: Whether 03/04/2021 is in April. By default, the other dates must settle it.
+        label_separator: What separates the labels in one cell. "" means that a cell is one label.
+    """
+
+    columns: dict[str, str] = field(default_factory=dict)
+    day_first: bool | None = None
+    label_separator: str | None = None
+
+    @property
+    def layout(self) -> tdt.Layout:
+        return tdt.Layout(self.columns, self.day_first, self.label_separator)
+
+    def stories_in(self, grid: tdt.Grid, path: Path) -> tdt.Stories:
+        """The stories in cells of text. The user's own columns get their numbers back."""
+        stories = tdt.build_stories(
+            grid.frame, str(path), grid.lines, self.layout, header_line=grid.header_line
+        )
+        own = (column for column in stories.frame if column.name not in tdt.STANDARD_COLUMNS)
+        frame = stories.frame.with_columns(map(_typed, own))
+        return replace(stories, frame=frame, notes=(*stories.notes, *grid.notes))
+
+
+def _typed(cells: pl.Series) -> pl.Series:
+    """Numbers or vectors, if every cell is one. A code such as 007 stays text."""
+
+    def all_match(pattern: str) -> bool:
+        return cells.head(100).str.contains(pattern).all() and cells.str.contains(pattern).all()
+
+    if cells.null_count() == len(cells):
+        return cells
+    if all_match(_WHOLE):
+        return cells.cast(pl.Int64, strict=False)
+    if all_match(f"^{_NUMBER}$"):
+        return cells.cast(pl.Float64, strict=False)
+    if all_match(rf"^\[{_NUMBER}(, ?{_NUMBER})*\]$"):
+        numbers = cells.str.replace_all(r"[\[\] ]", "").str.split(",")
+        return numbers.cast(pl.List(pl.Float64), strict=False)
+    return cells
