@@ -89,7 +89,8 @@ class Passages(tdt.Component):
         spans = sentences(texts).with_columns(end).filter(begins_one)
         if spans.is_empty():
             raise tdt.InputError("no story has a word to make a passage of", stories.name)
-        windows = stories.frame[spans["story"]].with_columns(
+        # Gathering many rows from a frame in chunks takes polars a thousand times as long.
+        windows = stories.frame.rechunk()[spans["story"]].with_columns(
             id=pl.int_range(pl.len()).cast(pl.String),
             title=pl.lit(None, pl.String),
             text=pl.Series(sliced(texts.to_list(), *(column.to_numpy() for column in spans))),
