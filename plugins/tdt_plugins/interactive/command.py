@@ -14,6 +14,9 @@ from tdt_plugins.interactive import api
 @tdt.cli.run_options
 @tracking_options
 @click.option(
+    "--min-stories", type=int, metavar="N", help="Tracks only topics with at least N stories."
+)
+@click.option(
     "--mode",
     type=click.Choice(["simple", "adaptive", "filtering", "interactive"]),
     default="interactive",
@@ -63,6 +66,16 @@ from tdt_plugins.interactive import api
     nargs=4,
     metavar="C1 C2 C3 C4",
     help="The costs of the actions. Default: fitted on the training stories.",
+)
+@click.option(
+    "--on-topic",
+    type=float,
+    nargs=2,
+    metavar="ALPHA BETA",
+    help="The Beta distribution of on-topic scores. Default: fitted.",
+)
+@click.option(
+    "--off-topic", type=float, nargs=2, metavar="ALPHA BETA", help="That of off-topic scores."
 )
 @tdt.cli.cost_options
 def interactive(user_set: tuple[str, ...], **options: Any) -> None:

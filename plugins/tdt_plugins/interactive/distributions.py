@@ -28,6 +28,10 @@ class ScoreModel:
 
     def __post_init__(self) -> None:
         on, off = (alpha / (alpha + beta) for alpha, beta in (self.on_topic, self.off_topic))
+        if not all(map(math.isfinite, (*self.on_topic, *self.off_topic, *self.span))):
+            raise tdt.InputError("the score distributions need finite numbers")
+        if self.span[0] >= self.span[1]:
+            raise tdt.InputError("the span must run from a lower score to a higher one")
         if on <= off:
             raise tdt.InputError("on-topic stories must score higher on average than the others")
 

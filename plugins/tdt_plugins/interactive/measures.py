@@ -7,8 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 import tdt
+
+Floats = NDArray[np.float64]
 
 DIRECTIONS: Mapping[str, Literal["lower", "higher"]] = {
     "actual_cost": "lower",
@@ -55,16 +58,19 @@ class InteractiveMeasures(tdt.Detection):
     def directions(self) -> Mapping[str, Literal["lower", "higher"]]:
         return DIRECTIONS
 
-    def by_unit(self) -> Mapping[str, tdt.Floats]:
+    def by_unit(self) -> Mapping[str, Floats]:
         return {**super().by_unit(), **self._by_topic}
 
-    def resampled(self, weights: tdt.Floats) -> Mapping[str, tdt.Floats]:
+    def resampled(self, weights: Floats) -> Mapping[str, Floats]:
         with np.errstate(invalid="ignore"):  # a topic without a value has no weight
             means = {
                 name: weights @ np.nan_to_num(values) / (weights @ ~np.isnan(values))
                 for name, values in self._by_topic.items()
             }
             return means | {"activity": means["judged"] / means["examined"]}
+
+    def values(self) -> Mapping[str, float | None]:
+        return self._means
 
     def to_dict(self) -> dict[str, Any]:
         content = super().to_dict()
@@ -83,7 +89,7 @@ class InteractiveMeasures(tdt.Detection):
         return {name: _number(mean[0]) for name, mean in means.items()}
 
     @cached_property
-    def _by_topic(self) -> dict[str, tdt.Floats]:
+    def _by_topic(self) -> dict[str, Floats]:
         places = {name: place for place, name in enumerate(self.topics)}
         counted = np.array([places[name] for name in self.units], np.int64)
         targets, others = (
@@ -111,7 +117,7 @@ class InteractiveMeasures(tdt.Detection):
         }
         return {name: found[name].astype(np.float64) for name in DIRECTIONS}
 
-    def _tallies(self) -> dict[str, tdt.Floats]:
+    def _tallies(self) -> dict[str, Floats]:
         """For each unit, what the examined stories add up to."""
         examined = self.listed.filter("examined").sort("rank")
         target, asked = pl.col("target"), pl.col("action") == "q"

@@ -42,5 +42,7 @@ class Order:
             keys = -scores[stories] if self.key == "score" else policy.certainty(scores[stories])
             stories = [stories[i] for i in np.argsort(keys, kind="stable")]
         if self.actions:
-            return sorted(stories, key=lambda s: self.actions.index(policy.bands.at(scores[s])))
+            return sorted(
+                stories, key=lambda s: self.actions.index(policy.bands.at(scores.item(s)))
+            )
         return stories

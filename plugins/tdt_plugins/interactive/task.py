@@ -43,6 +43,7 @@ class InteractiveTracking(tdt.Tracking):
         action_costs: C1 to C4, in place of fitted ones.
         on_topic: Alpha and beta of the on-topic scores, in place of fitted ones.
         off_topic: The same for the off-topic scores.
+        span: The scores that those two distributions range over.
     """
 
     name = "interactive"
@@ -59,6 +60,7 @@ class InteractiveTracking(tdt.Tracking):
     action_costs: tuple[NonNegative, NonNegative, NonNegative, NonNegative] | None = None
     on_topic: tuple[tdt.Positive, tdt.Positive] | None = None
     off_topic: tuple[tdt.Positive, tdt.Positive] | None = None
+    span: tuple[float, float] = (0.0, 1.0)
     buffers: Buffers | None = tdt.learned()
     trained_policy: Policy | None = tdt.learned()
 
@@ -69,7 +71,8 @@ class InteractiveTracking(tdt.Tracking):
             raise tdt.InputError("give both on_topic and off_topic, or neither")
         if self.action_costs and not np.isfinite(self.action_costs[3]):
             raise tdt.InputError("action_costs: C4 must be finite")
-        Order.parse(self.order), zone_named(self.time_zone), self._schedule()
+        # Each raises if its parameters are at fault, before any data is read.
+        Order.parse(self.order), zone_named(self.time_zone), self._schedule(), self._given_model()
 
     def needs_training(self) -> bool:
         return self.trained_policy is None and not (self.on_topic and self.action_costs)
@@ -81,7 +84,8 @@ class InteractiveTracking(tdt.Tracking):
             raise tdt.InputError(f"{cause}. To answer yourself, use --user terminal.", stories.name)
         if not (tracked := self._large_enough(task.tracked, stories)):
             raise tdt.InputError(f"no topic has {self.min_stories} stories", stories.name)
-        return replace(task, tracked=tracked, buffers=schedule and schedule.buffers(stories))
+        buffers = schedule.buffers(stories) if schedule else None
+        return replace(task, tracked=tracked, buffers=buffers)
 
     def fit(self, training: tdt.Scorer) -> Self:
         if self.on_topic and self.action_costs:
@@ -101,11 +105,9 @@ class InteractiveTracking(tdt.Tracking):
         # The user, the schedule and the order play no part, so a study of those fits once.
         pipeline = training.pipeline
         steps = tuple(pipeline.stage(step, name) for name, step in training.system.steps().items())
-        settings = replace(
-            self, user=AnswersAll(), schedule=None, time_zone="UTC", order="time", topics=None
-        )
-        settings = replace(settings, tracked=topics, buffers=None, trained_policy=None)
-        stage = tdt.Stage("fit", (settings, training.stories), steps)
+        given = self._given_model(), self.action_costs
+        settings = type(self), self.mode, tolerance, self.costs, self.max_added, given
+        stage = tdt.Stage("fit", (*settings, topics, training.stories), steps)
         return replace(self, trained_policy=pipeline.store.fetch(stage, fitted))
 
     def policy(self) -> Policy:
@@ -148,11 +150,11 @@ class InteractiveTracking(tdt.Tracking):
         if unread := listed.height - listed["examined"].sum():
             notes.append(f"{unread:,} stories were presented but not examined, and count as NO.")
         parts = {part.name: getattr(detection, part.name) for part in fields(detection)}
-        return InteractiveMeasures(**parts | {"notes": notes}, listed=listed, visits=visits)
+        return replace(InteractiveMeasures(**parts, listed=listed, visits=visits), notes=notes)
 
     def settings(self, scorer: tdt.Scorer) -> dict[str, Any]:
         settings = super().settings(scorer) | {"policy": self.policy().settings()}
-        if not np.isfinite(settings["threshold"]):  # no score is high enough to be presented
+        if np.isinf(self.policy().threshold):  # no score is high enough to be presented
             settings |= {"threshold": None, "threshold_from": None}
         described: dict[str, Any] = tdt.describe(settings)
         return described
@@ -165,9 +167,9 @@ class InteractiveTracking(tdt.Tracking):
         return None if self.schedule is None else Schedule.parse(self.schedule, self.time_zone)
 
     def _given_model(self) -> ScoreModel | None:
-        return (
-            ScoreModel(self.on_topic, self.off_topic) if self.on_topic and self.off_topic else None
-        )
+        if self.on_topic and self.off_topic:
+            return ScoreModel(self.on_topic, self.off_topic, self.span)
+        return None
 
     def _large_enough(
         self, topics: Sequence[tdt.TrackedTopic], stories: tdt.Stories

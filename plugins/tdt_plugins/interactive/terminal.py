@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import tdt
 from tdt_plugins.interactive.answers import AnswerFile, Choice
@@ -23,20 +23,27 @@ class Terminal(User):
     Attributes:
         answers: The file that holds your answers.
         characters: How much of a story's text is shown.
+        ask: Whether open questions are asked. Without that, saved answers are only replayed.
     """
 
     answers: Path
     characters: tdt.Count = 1200
+    ask: bool = True
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"answers": folder / "answers.jsonl", "ask": False}
 
     def sessions(
         self, topics: Iterable[tdt.TrackedTopic], stories: tdt.Stories
     ) -> Iterator[Session]:
         dialogue = _Dialogue(AnswerFile(Path(self.answers)), stories, self.characters)
+        dialogue.has_quit = not self.ask
         for topic in topics:
             dialogue.begin(topic)
             yield dialogue
             dialogue.catch_up()
-        if dialogue.has_quit:
+        if dialogue.has_quit and self.ask:
             print(
                 f"\nYour answers are in {tdt.printable(self.answers)}. Run this again to go on.\n"
                 "Until then, a topic's stories count as NO from its first open question."
