@@ -6,9 +6,9 @@ import random
 import ir_measures
 import numpy as np
 import pytest
-from streams import random_stream, texts
 
 import tdt
+from streams import random_stream, texts
 from tdt_plugins import retrieval
 from tdt_plugins.retrieval import passage_measures
 from tdt_plugins.retrieval.set_measures import set_measures

@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from streams import random_stream, texts
 
 import tdt
+from streams import random_stream, texts
 from tdt_plugins import retrieval
 from tdt_plugins.retrieval.cues import Places, Pronouns
 from tdt_plugins.retrieval.language_models import LanguageModels

@@ -6,9 +6,9 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from streams import PLAIN, random_stream, texts
 
 import tdt
+from streams import PLAIN, random_stream, texts
 from tdt_plugins import retrieval
 from tdt_plugins.retrieval.passages import Passages, merged, sentences
 

@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 import pytest
-from streams import texts
 
 import tdt
+from streams import texts
 from tdt_plugins import retrieval
 from tdt_plugins.retrieval.queries import read_queries
 
@@ -153,3 +153,24 @@ def test_mistakes_name_the_file_the_line_and_the_cause(files, cli, name, content
     assert result.exit_code == 2
     assert message in result.stderr
     assert not Path("out").exists()
+
+
+def test_a_folder_of_old_files_without_extensions(cli):
+    Path("disk").mkdir()
+    Path("disk/AP880212").write_text(DOCUMENTS, "latin-1")
+    Path("topics").write_text("7\tcafé\n", "latin-1")
+    search = "search", "disk/AP880212", "--queries", "topics", "--out", "out"
+    assert "line 13: the text is not UTF-8" in cli(*search).stderr
+    assert cli("search", "disk", *search[2:], "--encoding", "latin-1").exit_code == 0
+    assert Path("out/run.trec").read_text().startswith("7 Q0 2 1 ")
+
+
+def test_a_study_varies_the_tasks_parts_and_sees_changed_judgments(files):
+    study = {
+        "corpora": {"tiny": {"stories": "d.trec"}},
+        "tasks": {"search": {"queries": "topics", "qrels": "qrels"}},
+        "add_one": {"title": {"task": {"topic_fields": "title"}}},
+    }
+    assert tdt.ablate(study, jobs=1)["map"].to_list() == [0.5, 1]
+    Path("qrels").write_text("51 0 2 1\n")
+    assert tdt.ablate(study, jobs=1)["map"].to_list() == [1, 0]

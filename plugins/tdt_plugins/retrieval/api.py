@@ -62,14 +62,18 @@ def search(
         queries: A file, a data frame, a dict of id to text, or a list of dicts or of texts.
         settings: Changes by dotted address, to the system or to the task, such as `ranker.b`.
         parameters: Those of `Search`, such as `qrels`, `ranker` and `feedback`. `True` switches
-            `passages` or `reranking` on with its defaults.
+            `passages` or `reranking` on with its defaults. The options of `tdt.read` work too.
     """
+    reading, parameters = tdt.split_read_options(parameters)
+    parameters["encoding"] = reading.get("encoding") or "utf-8"
     table: dict[str, Any] = {
         name: {} if value is True else value for name, value in parameters.items()
     }
     own, others = _divided(settings or {})
     task = tdt.Spec(({"use": Search, **table},)).changed(own).table() | {"queries": queries}
-    result = tdt.run(task, documents, system=system, train=train, settings=others, jobs=jobs)
+    result = tdt.run(
+        task, documents, system=system, train=train, settings=others, jobs=jobs, **reading
+    )
     found = SearchResult(**vars(result))
     if out is not None:
         found.save(out)
@@ -154,13 +158,18 @@ def track_queries(
         history: The stream's first stories, which are searched. Only the later ones are scored.
         nt: How many of a query's best hits its topic trains on.
     """
-    stream = tdt.read(stories)
+    reading, options = tdt.split_read_options(options)
+    stream = tdt.read(stories, **reading)
+    if options.get("train") is not None:
+        options["train"] = tdt.read_training(options["train"], **reading)
     if not 0 < history < len(stream):
         cause = f"the history must be from 1 to {len(stream) - 1:,} stories, not {history:,}"
         raise tdt.InputError(cause, stream.name)
     shared = {n: options[n] for n in ("system", "train", "settings", "jobs") if n in options}
     past = stream.select(slice(history))
-    found = search(past, queries, depth=nt, ranker=ranker, **shared)
+    found = search(
+        past, queries, depth=nt, ranker=ranker, encoding=reading.get("encoding"), **shared
+    )
     for query in found.task.asked.join(found.scores, left_on="id", right_on="query", how="anti")[
         "id"
     ].head(1):

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import tdt
-from tdt.cli import cost_options, jobs_option, run_options
+from tdt.cli import cost_options, jobs_option, one_or_several, reading_options, run_options
 from tdt.cli.options import system_options
 from tdt_plugins import retrieval
 
@@ -22,7 +22,7 @@ QUERIES_HELP = "TREC topics, a table with id and title, or the name of a data se
 
 
 @click.command()
-@click.argument("documents")
+@click.argument("documents", nargs=-1, required=True, callback=one_or_several)
 @click.option("--queries", metavar="FILE", help=QUERIES_HELP)
 @click.option("--query", metavar="TEXT", help="Prints this query's best hits, with snippets.")
 @qrels_option
@@ -41,6 +41,7 @@ QUERIES_HELP = "TREC topics, a table with id and title, or the name of a data se
 @click.option("--depth", type=int, help="Results for each query. Default: 1,000; 10 for --query.")
 @system_options
 @jobs_option
+@reading_options
 def search(queries: str | None, query: str | None, depth: int | None, **options: Any) -> None:
     """Rank documents or passages for queries.
 

@@ -10,7 +10,7 @@ import msgspec
 import polars as pl
 
 import tdt
-from tdt_plugins.retrieval.trec_files import located, read_text, trec_ids
+from tdt_plugins.retrieval.trec_files import located, read_lines, trec_ids
 
 QuerySource = Any
 """A path, a data set's name, a data frame, a list of dicts or of texts, or a dict of id to text."""
@@ -29,10 +29,10 @@ _FIELD = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>(.*?)(?=</?[a-z][^<>]*>|\Z)", 
 _CAPTION = re.compile(r"^(Number|Topic|Description|Narrative)\s*:\s*")
 
 
-def read_queries(source: QuerySource) -> tdt.Table:
+def read_queries(source: QuerySource, encoding: str = "utf-8") -> tdt.Table:
     """A row for each query: `id`, `title`, `description`, `language`, and any classes it wants."""
     if isinstance(source, str | os.PathLike):
-        table = _from_file(source)
+        table = _from_file(source, encoding)
     elif isinstance(source, Mapping):
         table = tdt.read_table([(str(key), text) for key, text in source.items()], ("id", "title"))
     elif isinstance(source, list | tuple) and all(isinstance(text, str) for text in source):
@@ -74,9 +74,11 @@ def wanted_classes(queries: pl.DataFrame) -> list[str]:
     return [c.name for c in queries if c.name not in OWN_COLUMNS and c.null_count() < len(c)]
 
 
-def _from_file(source: str | os.PathLike[str]) -> tdt.Table:
+def _from_file(source: str | os.PathLike[str], encoding: str) -> tdt.Table:
     path = located(source, "queries")
-    text = read_text(path)
+    if tdt.suffix_of(path) == ".xlsx":
+        return tdt.read_table(path, ())
+    text = read_lines(path, encoding)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
         raise tdt.InputError("there are no queries", path, 1)
@@ -87,7 +89,8 @@ def _from_file(source: str | os.PathLike[str]) -> tdt.Table:
     elif first.startswith("{"):
         rows = [(number, _json(line, path, number)) for number, line in lines]
     elif header & {*_NAMES, *OWN_COLUMNS}:
-        return tdt.read_table(path, ())
+        with tdt.table_encoding(encoding):
+            return tdt.read_table(path, sorted(header & {*_NAMES, *OWN_COLUMNS}))
     elif "\t" in first:
         cells = {number: line.partition("\t") for number, line in lines}
         rows = [(number, {"id": id_, "title": title}) for number, (id_, _, title) in cells.items()]

@@ -41,6 +41,7 @@ class Search(tdt.Task):
         queries: TREC topics, a table with `id` and `title`, or the name of a data set.
         qrels: TREC judgments, or the name of a data set. Without them, a query whose id is a label
             in `topics` has the stories with that label as its relevant ones.
+        encoding: That of those two files.
         topic_fields: The parts of a topic that make its query.
         view: The view whose field, analyzer and filters give the terms. By default the first.
         ranker: Scores a document for a query.
@@ -56,6 +57,7 @@ class Search(tdt.Task):
 
     queries: QuerySource = None
     qrels: tdt.TableSource = None
+    encoding: str = "utf-8"
     topic_fields: TopicFields = "both"
     view: str | None = None
     ranker: Ranker = field(default_factory=Bm25)
@@ -79,12 +81,12 @@ class Search(tdt.Task):
         for row in (~trec_ids(stories.ids).is_first_distinct()).arg_true().head(1):
             cause = f"a run file cannot tell the id {stories.ids[row]!r} from another, with %20"
             raise tdt.InputError(cause, stories.name)
-        table = read_queries(self.queries)
+        table = read_queries(self.queries, self.encoding)
         asked, texts = table.frame, query_texts(table, self.topic_fields)
         if self.qrels is None:
             judgments = _from_labels(asked["id"], stories)
         else:
-            judgments = read_qrels(self.qrels)
+            judgments = read_qrels(self.qrels, self.encoding)
             asked = asked.with_columns(id=_spelt_as(asked["id"], judgments["query"]))
             self._check_fit(judgments, asked["id"], stories)
         return replace(self, asked=asked, texts=texts, judgments=judgments)

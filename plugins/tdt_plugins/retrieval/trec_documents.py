@@ -1,13 +1,14 @@
 """TREC's SGML documents."""
 
 import html
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 import tdt
-from tdt_plugins.retrieval.trec_files import read_text
+from tdt_plugins.retrieval.trec_files import read_lines
 
 TITLE = "HEADLINE|TITLE|HEAD|HL|TI|TTL"
 BODY = "TEXT|LEADPARA|LP|SUMMARY|ABSTRACT|GRAPHIC"
@@ -17,10 +18,23 @@ _TAG = r"(?s)<!--.*?-->|</?[A-Za-z][^<>]*>"
 
 @dataclass(frozen=True)
 class TrecDocuments(tdt.Reader):
-    """<DOC> elements, each with a <DOCNO>. Without a <TEXT>, all that is left is the text."""
+    """<DOC> elements, each with a <DOCNO>. Without a <TEXT>, all that is left is the text.
+
+    Attributes:
+        encoding: That of the file.
+    """
+
+    encoding: str = "utf-8"
+
+    @classmethod
+    def recognises_start(cls, start: bytes) -> bool:
+        # The TDT corpora's SGML begins alike, but names each story's type.
+        return bool(re.match(rb"(?i)\s*<DOC[ >]", start)) and b"<DOCTYPE>" not in start
 
     def read(self, path: Path) -> tdt.Stories:
-        parts = pl.Series([read_text(path)]).str.replace_all(r"(?i)<DOC( [^>]*)?>", "<DOC>")
+        parts = pl.Series([read_lines(path, self.encoding)]).str.replace_all(
+            r"(?i)<DOC( [^>]*)?>", "<DOC>"
+        )
         parts = parts.str.split("<DOC>").explode()
         lines = (parts.str.count_matches("\n", literal=True).cum_sum() + 1).to_list()[:-1]
         table = tdt.Table(parts[1:].to_frame("doc"), str(path), lines)

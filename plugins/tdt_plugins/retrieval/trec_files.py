@@ -1,10 +1,8 @@
 """TREC's judgments (qrels) and runs. Both may add a passage's offset and length to a line."""
 
-import gzip
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,10 +24,9 @@ def located(source: str | os.PathLike[str], part: str) -> Path:
     return getattr(source, "folder", Path()) / name
 
 
-def read_text(path: Path) -> str:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with tdt.reading(path), opener(path, "rt", encoding="utf-8-sig") as file:
-        return str(file.read())
+def read_lines(path: Path, encoding: str) -> str:
+    """A text file in which every line ends in a newline alone."""
+    return tdt.read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def trec_ids(ids: pl.Series) -> pl.Series:
@@ -37,9 +34,9 @@ def trec_ids(ids: pl.Series) -> pl.Series:
     return ids.str.replace_all(r"\s", "%20")
 
 
-def read_qrels(source: tdt.TableSource) -> pl.DataFrame:
+def read_qrels(source: tdt.TableSource, encoding: str = "utf-8") -> pl.DataFrame:
     """A row of `query`, `story`, `grade`, `offset` and `length` for each judgment."""
-    table = _table(source, QRELS, ("query", "story", "grade"))
+    table = _table(source, QRELS, ("query", "story", "grade"), encoding)
     judged = table.frame["grade"].ne_missing(UNJUDGED)
     lines = pl.Series(table.lines).filter(judged).to_list()
     table = tdt.Table(table.frame.filter(judged), table.file, lines)
@@ -50,9 +47,9 @@ def read_qrels(source: tdt.TableSource) -> pl.DataFrame:
     return qrels.unique(maintain_order=True)
 
 
-def read_run(source: tdt.TableSource) -> pl.DataFrame:
+def read_run(source: tdt.TableSource, encoding: str = "utf-8") -> pl.DataFrame:
     """A run in trec_eval's order, which ignores ranks: by score, and then by id, descending."""
-    table = _table(source, RUN, ("query", "story", "score"))
+    table = _table(source, RUN, ("query", "story", "score"), encoding)
     run = _ids(table).with_columns(*_spans(table), score=table.numbers("score"))
     repeated = ~run.select(pl.struct("query", "story", *SPAN).is_first_distinct()).to_series()
     table.refuse(repeated, "story", "the document {} is listed twice for this query")
@@ -94,11 +91,15 @@ def _strictly_falling(scores: tdt.Floats, ranks: tdt.Ints) -> tdt.Floats:
     return np.copysign(np.abs(steps).astype(np.int32).view(np.float32), steps, dtype=np.float32)
 
 
-def _table(source: tdt.TableSource, columns: Sequence[str], needed: Sequence[str]) -> tdt.Table:
+def _table(
+    source: tdt.TableSource, columns: Sequence[str], needed: Sequence[str], encoding: str
+) -> tdt.Table:
     if not isinstance(source, str | os.PathLike):
         return tdt.read_table(source, needed)
     path = located(source, "qrels")
-    cells = pl.Series([read_text(path)]).str.split("\n").explode().str.extract_all(r"\S+")
+    cells = (
+        pl.Series([read_lines(path, encoding)]).str.split("\n").explode().str.extract_all(r"\S+")
+    )
     sizes = cells.list.len()
     for row in (~sizes.is_in([0, len(columns), len(columns) + len(SPAN)])).arg_true().head(1):
         cause = f"expected the {len(columns)} columns {' '.join(columns)}, not {sizes[row]}"
