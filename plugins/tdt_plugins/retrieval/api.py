@@ -43,6 +43,7 @@ __all__ = [
 
 Folder = str | os.PathLike[str] | None
 MEASURES_FORMAT = 1
+SHARED_OPTIONS = ("system", "train", "settings", "jobs")
 
 
 def search(
@@ -64,15 +65,23 @@ def search(
         parameters: Those of `Search`, such as `qrels`, `ranker` and `feedback`. `True` switches
             `passages` or `reranking` on with its defaults. The options of `tdt.read` work too.
     """
-    reading, parameters = tdt.split_read_options(parameters)
-    parameters["encoding"] = reading.get("encoding") or "utf-8"
+    encoding = parameters.pop("encoding", None) or "utf-8"
+    parameters, reading = _divided(parameters)
     table: dict[str, Any] = {
         name: {} if value is True else value for name, value in parameters.items()
     }
     own, others = _divided(settings or {})
-    task = tdt.Spec(({"use": Search, **table},)).changed(own).table() | {"queries": queries}
+    task = tdt.Spec(({"use": Search, **table},)).changed(own).table()
+    task |= {"queries": queries, "encoding": encoding}
     result = tdt.run(
-        task, documents, system=system, train=train, settings=others, jobs=jobs, **reading
+        task,
+        documents,
+        system=system,
+        train=train,
+        settings=others,
+        jobs=jobs,
+        encoding=encoding,
+        **reading,
     )
     found = SearchResult(**vars(result))
     if out is not None:
@@ -81,7 +90,7 @@ def search(
 
 
 def _divided(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings that address the task, and those that address the system."""
+    """The settings that address the task, and the others."""
     own = {k: v for k, v in settings.items() if k.partition(".")[0] in tdt.parameters(Search)}
     return own, {key: value for key, value in settings.items() if key not in own}
 
@@ -158,21 +167,16 @@ def track_queries(
         history: The stream's first stories, which are searched. Only the later ones are scored.
         nt: How many of a query's best hits its topic trains on.
     """
-    reading, options = tdt.split_read_options(options)
+    reading = {n: v for n, v in options.items() if n not in (*SHARED_OPTIONS, "deferral", "out")}
     stream = tdt.read(stories, **reading)
-    if options.get("train") is not None:
-        options["train"] = tdt.read_training(options["train"], **reading)
     if not 0 < history < len(stream):
         cause = f"the history must be from 1 to {len(stream) - 1:,} stories, not {history:,}"
         raise tdt.InputError(cause, stream.name)
-    shared = {n: options[n] for n in ("system", "train", "settings", "jobs") if n in options}
+    shared = {n: v for n, v in options.items() if n in SHARED_OPTIONS} | reading
     past = stream.select(slice(history))
-    found = search(
-        past, queries, depth=nt, ranker=ranker, encoding=reading.get("encoding"), **shared
-    )
-    for query in found.task.asked.join(found.scores, left_on="id", right_on="query", how="anti")[
-        "id"
-    ].head(1):
+    found = search(past, queries, depth=nt, ranker=ranker, **shared)
+    asked = found.task.asked["id"]
+    for query in asked.filter(~asked.is_in(found.scores["query"].implode())).head(1):
         cause = f"the query {query!r} matches none of the first {history:,} stories"
         raise tdt.InputError(cause, _file(queries))
     task = TrackingAfterSearch(

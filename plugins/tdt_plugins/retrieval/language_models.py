@@ -20,7 +20,7 @@ class LanguageModels(Classifier):
     in all classes. It must be trained. The fields of `Classifier` apply too.
 
     Attributes:
-        analyzer: Turns words into terms. By default all words count, since style lies in small ones.
+        analyzer: Turns words into terms. By default all count, since style lies in the small ones.
         ngrams: The models' order.
     """
 

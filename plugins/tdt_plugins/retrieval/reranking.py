@@ -88,10 +88,9 @@ class Reranking(tdt.Component):
         direction = votes[0]
         for vote in votes[1:]:
             direction = np.where(direction == 0, vote, direction)
-        others = (
-            direction * sum(votes) - 1
-        )  # those that agree with the first, less those that don't
-        return np.maximum(1 + self.agreement * others, 0, dtype=np.float64) * direction * self.step
+        # The votes that agree with the first, less those that do not.
+        others = (direction * np.sum(votes, axis=0) - 1).astype(np.float64)
+        return np.maximum(1 + self.agreement * others, 0) * direction * self.step
 
 
 def _speaks_of(name: str, annotator: tdt.Annotator) -> bool:

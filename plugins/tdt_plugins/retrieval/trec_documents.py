@@ -32,10 +32,8 @@ class TrecDocuments(tdt.Reader):
         return bool(re.match(rb"(?i)\s*<DOC[ >]", start)) and b"<DOCTYPE>" not in start
 
     def read(self, path: Path) -> tdt.Stories:
-        parts = pl.Series([read_lines(path, self.encoding)]).str.replace_all(
-            r"(?i)<DOC( [^>]*)?>", "<DOC>"
-        )
-        parts = parts.str.split("<DOC>").explode()
+        content = pl.Series([read_lines(path, self.encoding)])
+        parts = content.str.replace_all(r"(?i)<DOC( [^>]*)?>", "<DOC>").str.split("<DOC>").explode()
         lines = (parts.str.count_matches("\n", literal=True).cum_sum() + 1).to_list()[:-1]
         table = tdt.Table(parts[1:].to_frame("doc"), str(path), lines)
         if not lines:
