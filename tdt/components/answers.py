@@ -2,16 +2,15 @@
 
 import dataclasses
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from tdt.base import InputError, PluginError, batches, progress
+from tdt.base.folders import cache_folder
 from tdt.components.base import checked
 from tdt.components.identity import content
 from tdt.components.rescorers import Reranker
@@ -69,25 +68,19 @@ class Answers:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        path = _cache_folder() / FILE if self._remember else ":memory:"
+        path = cache_folder() / FILE if self._remember else ":memory:"
         try:
+            if isinstance(path, Path):
+                path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(path, SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer REAL)"
                 )
                 yield database
-        except sqlite3.Error as error:
+        except (sqlite3.Error, PermissionError, NotADirectoryError, FileExistsError) as error:
             raise InputError(
                 f"the rerankers' answers cannot be kept here: {error}", path
             ) from error
-
-
-def _cache_folder() -> Path:
-    import platformdirs
-
-    folder = Path(os.environ.get("TDT_CACHE_DIR") or platformdirs.user_cache_dir("tdt"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def _digest(*parts: bytes) -> bytes:

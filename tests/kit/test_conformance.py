@@ -7,6 +7,7 @@ import pytest
 
 import tdt
 from kit import faulty
+from tdt_plugins.entities import chunker
 
 BUILT_IN = [
     (entry.kind, entry.name)
@@ -38,8 +39,14 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
-def test_every_built_in_plugin_conforms(kind, name):
-    tdt.check_plugin(name, kind).require()
+def test_every_built_in_plugin_conforms(kind, name, tmp_path):
+    if name == "nltk-entities" and chunker.missing_data():
+        pytest.skip("NLTK's data files are not installed")
+    settings = {}
+    if name in ("umass-ud", "umass-4d"):  # they refuse Arabic until a dictionary is named
+        (dictionary := tmp_path / "ar.tsv").write_text("زلزال\tearthquake\n", "utf-8")
+        settings["annotators.english.dictionaries.ar.file"] = dictionary
+    tdt.check_plugin(name, kind, settings=settings).require()
 
 
 @pytest.mark.parametrize(("check", "component"), [(n, c) for n in FAULTS for c in FAULTS[n]])
