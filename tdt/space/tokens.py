@@ -110,7 +110,7 @@ class Tokens:
 
 def is_unspaced(word: str) -> bool:
     """Whether a word is one character of Han or another script without spaces."""
-    return not word.isascii() and character_class(word[0]) == UNSPACED
+    return not word.isascii() and UNSPACED in map(character_class, word[:2])
 
 
 def joined(parts: pl.DataFrame) -> pl.Series:

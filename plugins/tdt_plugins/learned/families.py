@@ -27,14 +27,14 @@ class Families(tdt.Analyzer):
     Attributes:
         words: The analyzer that stops and stems the words.
         positions: How many words of a story are read. A Han character counts as a half.
-        gram_positions: How many of those also give character n-grams; 0 for none.
         pairs: Whether to make pairs.
+        grams: Whether to make character n-grams.
     """
 
     words: tdt.Analyzer = field(default_factory=ByLanguage)
     positions: tdt.Count = 600
-    gram_positions: int = 200
     pairs: bool = True
+    grams: bool = True
 
     def terms(self, words: Sequence[str], language: str | None) -> Sequence[str | None]:
         stems = self.words.terms([w if w.isascii() else _unaccented(w) for w in words], language)
@@ -54,9 +54,8 @@ class Families(tdt.Analyzer):
         parts = [("", stems.join(han.ngrams(2, "", linked)))]
         if self.pairs:
             parts += [(PAIR_MARK, stems.ngrams(2)), (PAIR_MARK, han.ngrams(3, "", linked))]
-        if self.gram_positions:
-            early = stems.keep(position[stems.tokens] < self.gram_positions)
-            parts += [(GRAM_MARK, _grams(early, tokens)), (GRAM_MARK, han)]
+        if self.grams:
+            parts += [(GRAM_MARK, _grams(stems, tokens)), (GRAM_MARK, han)]
         return _side_by_side(parts)
 
 

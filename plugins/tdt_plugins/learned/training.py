@@ -13,7 +13,7 @@ from tdt_plugins.learned.model import Model
 from tdt_plugins.learned.weighting import FEATURES, PLAIN_TF_IDF, LearnedWeighting
 from tdt_plugins.learned.weighting_fit import Problem, fitted_theta
 
-WEIGHTING_PULL = 20.0
+WEIGHTING_PULL = 60.0
 PULL, UNIT_PULL = 5.0, 5.0
 UNITS = 8
 

@@ -9,12 +9,14 @@ from scipy.special import expit
 
 import tdt
 from tdt_plugins.learned.examples import Examples, Labels, cost_weights
+from tdt_plugins.learned.families import FAMILIES
 from tdt_plugins.learned.sketch import sketch_of
 from tdt_plugins.learned.signals import FLOOR
 from tdt_plugins.learned.weighting import LearnedWeighting, exponents, features
 
 STEPS = 30
 CANDIDATES = 8
+FAMILY_TIE = 2.0  # holds the families alike, or one learns to stand in for another
 SLOPE, INTERCEPT = 3.0, 7.0  # about where a cosine's logarithm starts to separate
 
 
@@ -24,7 +26,7 @@ class Problem:
 
     family: tdt.Ints
     phi: tdt.Floats
-    story: tdt.Ints
+    starts: tdt.Ints
     examples: Examples
     weights: tdt.Floats
     task: tdt.Ints
@@ -36,7 +38,7 @@ class Problem:
         tallies = weighting.tallies(counts, stream)
         statistics = tdt.Statistics.running(counts, stream.languages, stream.deadlines, tallies)
         family, phi = features(statistics.entries(counts, slice(0, len(counts))), stream)
-        weights = _unit(np.exp(exponents(phi, family, weighting.theta)), counts.story)
+        weights = _unit(np.exp(exponents(phi, family, weighting.theta)), counts.starts)
         vectors = tdt.Vectors.of(counts.starts, counts.ids, weights, len(counts.vocabulary))
         view = tdt.SparseView(stream.earliest, None, vectors, counts.vocabulary)
         sketch = sketch_of(view)
@@ -46,15 +48,13 @@ class Problem:
         costs = [cost_weights(s, targets_are_related=s is not follow_ups) for s in sets]
         task = np.repeat(np.arange(len(sets)), [len(s.later) for s in sets])
         shared = _shared_entries(vectors, examples.earlier, examples.later)
-        return cls(family, phi, counts.story, examples, np.concatenate(costs) / 3, task, shared)
+        return cls(family, phi, counts.starts, examples, np.concatenate(costs) / 3, task, shared)
 
     def loss(self, theta: tdt.Floats, lines: tdt.Floats) -> tuple[float, tdt.Floats, tdt.Floats]:
         """The logistic loss of a line in the cosine's logarithm, one for each task; its gradients."""
-        pair, first, second = self.shared
         earlier, later, related = self.examples[:3]
-        unit = _unit(np.exp(exponents(self.phi, self.family, theta)), self.story)
-        products = unit[first] * unit[second]
-        cosines = np.bincount(pair, products, len(later))
+        unit = _unit(np.exp(exponents(self.phi, self.family, theta)), self.starts)
+        cosines = _cosines(unit, self.shared, len(later))
         slope, intercept = (lines + np.array([SLOPE, INTERCEPT]))[self.task].T
         logs = np.log(cosines + FLOOR)
         logits = slope * logs + intercept
@@ -62,11 +62,10 @@ class Problem:
         errors = self.weights * (expit(logits) - related)
         by_line = np.stack([np.bincount(self.task, errors * x, 3) for x in (logs, 1)], axis=1)
         by_cosine = errors * slope / (cosines + FLOOR)
-        stories, pushes = self.story[-1] + 1, by_cosine[pair] * products
-        by_norm = sum(np.bincount(s, by_cosine * cosines, stories) for s in (earlier, later))
-        by_entry = np.bincount(first, pushes, len(unit)) + np.bincount(second, pushes, len(unit))
-        by_entry -= np.square(unit) * by_norm[self.story]  # type: ignore[index]
-        return loss, _by_theta(self.phi, self.family, by_entry, len(theta)), by_line
+        stories = len(self.starts) - 1
+        by_norm = np.bincount(np.append(earlier, later), np.tile(by_cosine * cosines, 2), stories)
+        by_entry = _by_entry(unit, self.starts, self.shared, by_cosine, by_norm)
+        return loss, _by_theta(self.phi, self.family, by_entry), by_line
 
 
 def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) -> tdt.Floats:
@@ -80,7 +79,8 @@ def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) ->
     def objective(values: tdt.Floats) -> tuple[float, tdt.Floats]:
         change = values[: prior.size].reshape(prior.shape)
         lines = values[prior.size :].reshape(len(problems), 3, 2)
-        total, by_theta, by_lines = strength * np.square(change).sum(), 2 * strength * change, []
+        held = change + FAMILY_TIE * (change - change.mean(axis=0)) * (np.arange(change.shape[1]) > 0)
+        total, by_theta, by_lines = strength * (held * change).sum(), 2 * strength * held, []
         for problem, own, count in zip(problems, lines, topics * len(problems), strict=True):
             loss, theta_part, line_part = problem.loss(prior + change, own * 5)
             total, by_theta = total + loss / count, by_theta + theta_part / count
@@ -90,10 +90,6 @@ def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) ->
     start = np.zeros(prior.size + 6 * len(problems))
     found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
     return prior + found.x[: prior.size].reshape(prior.shape)
-
-
-def _unit(weights: tdt.Floats, story: tdt.Ints) -> tdt.Floats:
-    return weights / np.sqrt(np.bincount(story, np.square(weights)))[story]
 
 
 def _best_earlier(view: tdt.View, sketch: tdt.View, labels: Labels) -> tdt.Ints:
@@ -130,10 +126,42 @@ def _shared_entries(vectors: tdt.Vectors, earlier: tdt.Ints, later: tdt.Ints) ->
 
 
 @tdt.kernel
-def _by_theta(phi: tdt.Floats, family: tdt.Ints, by_entry: tdt.Floats, rows: int) -> tdt.Floats:
-    gradient = np.zeros((rows, len(phi)))
-    for entry in range(len(family)):
-        if by_entry[entry]:
-            for feature in range(len(phi)):
-                gradient[tdt.at(family[entry]), feature] += by_entry[entry] * phi[feature, entry]
+def _unit(weights: tdt.Floats, starts: tdt.Ints) -> tdt.Floats:
+    for story in range(len(starts) - 1):
+        row, squares = weights[starts[story] : starts[story + 1]], 1e-300
+        for weight in row:
+            squares += weight * weight
+        scale = 1 / np.sqrt(squares)
+        for i in range(len(row)):
+            row[i] *= scale
+    return weights
+
+
+@tdt.kernel
+def _cosines(unit: tdt.Floats, shared: tdt.Ints, pairs: int) -> tdt.Floats:
+    cosines = np.zeros(pairs)
+    for i in range(shared.shape[1]):
+        cosines[tdt.at(shared[0, i])] += unit[tdt.at(shared[1, i])] * unit[tdt.at(shared[2, i])]
+    return cosines
+
+
+@tdt.kernel
+def _by_entry(
+    unit: tdt.Floats, starts: tdt.Ints, shared: tdt.Ints, by_cosine: tdt.Floats, by_norm: tdt.Floats
+) -> tdt.Floats:
+    """A larger weight raises the cosines that share its term, and lowers all of its story's."""
+    gradient = np.empty(len(unit), np.float32)
+    for story, push in enumerate(by_norm):
+        for entry in range(starts[story], starts[story + 1]):
+            gradient[tdt.at(entry)] = -push * unit[tdt.at(entry)] ** 2
+    for i in range(shared.shape[1]):
+        first, second = tdt.at(shared[1, i]), tdt.at(shared[2, i])
+        push = by_cosine[tdt.at(shared[0, i])] * unit[first] * unit[second]
+        gradient[first] += push
+        gradient[second] += push
     return gradient
+
+
+def _by_theta(phi: tdt.Floats, family: tdt.Ints, by_entry: tdt.Floats) -> tdt.Floats:
+    by_family = by_entry * (family == np.arange(len(FAMILIES), dtype=family.dtype)[:, None])
+    return (by_family @ phi.T).astype(np.float64)
