@@ -8,18 +8,22 @@ from tdt.api.scoring import evaluate
 from tdt.api.tasks import Options, link, new_events, run, track
 
 if TYPE_CHECKING:
+    from tdt.api.explaining import explain
     from tdt.api.studies import FailedVariantWarning, ablate, compare, plan
     from tdt.base.folders import cache_folder
     from tdt.evaluation.significance import contrast, estimates, holm
     from tdt.experiments.cache.folder import cache_contents, clear_cache
+    from tdt.report.explanation import Explanation
     from tdt.report.studies.report import Comparison, Report
 else:
     # A single run does not pay for importing these.
     _ON_FIRST_USE = {
+        "tdt.api.explaining": ("explain",),
         "tdt.api.studies": ("FailedVariantWarning", "ablate", "compare", "plan"),
         "tdt.base.folders": ("cache_folder",),
         "tdt.evaluation.significance": ("contrast", "estimates", "holm"),
         "tdt.experiments.cache.folder": ("cache_contents", "clear_cache"),
+        "tdt.report.explanation": ("Explanation",),
         "tdt.report.studies.report": ("Comparison", "Report"),
     }
 
@@ -32,6 +36,7 @@ else:
 
 __all__ = [
     "Comparison",
+    "Explanation",
     "FailedVariantWarning",
     "Options",
     "Report",
@@ -43,6 +48,7 @@ __all__ = [
     "contrast",
     "estimates",
     "evaluate",
+    "explain",
     "holm",
     "link",
     "list_plugins",

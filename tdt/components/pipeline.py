@@ -51,7 +51,7 @@ class Pipeline:
             self._stories_for(step, labels),
             self.system.deferral,
             self.system.window_days,
-            {column: self._annotations(source)[column] for column, source in providers.items()},
+            {column: self.annotations(source)[column] for column, source in providers.items()},
             {name: self.view(name) for name in self.system.views_read(step, address)},
             partial(self._share, providers),
         )
@@ -71,7 +71,8 @@ class Pipeline:
         view: View = self._result(maker, f"views.{name}", maker.make)
         return view
 
-    def _annotations(self, address: str) -> Mapping[str, Any]:
+    def annotations(self, address: str) -> Mapping[str, Any]:
+        """The columns of the annotator at this address."""
         annotator = self.system.annotators[address.partition(".")[2]]
         columns: Mapping[str, Any] = self._result(annotator, address, partial(_annotate, annotator))
         return {n: read_only(c) if isinstance(c, np.ndarray) else c for n, c in columns.items()}
@@ -110,7 +111,7 @@ class Pipeline:
             *(self.stage(steps[s], s) for s in sources),
         )
         self._shared.append(
-            (key, value := self.store.fetch(Stage(name, settings, inputs), compute))
+            (key, value := self.store.fetch(Stage(name, settings, inputs, compute), compute))
         )
         return value
 

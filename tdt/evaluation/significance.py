@@ -32,7 +32,12 @@ class Estimate:
     replicates: Floats
 
     def interval(self, alpha: float = 0.05) -> tuple[float | None, float | None]:
-        return _interval(self.replicates, alpha)
+        """Corrected for bias: a minimum over thresholds is lower in a sample than in truth."""
+        if not len(defined := self.replicates[np.isfinite(self.replicates)]):
+            return None, None
+        # The value is biased once, and the replicates of it twice.
+        shifted = defined + 2 * (self.value - defined.mean())
+        return _interval(shifted.clip(defined.min(), defined.max()), alpha, len(self.units))
 
 
 class Contrast(NamedTuple):
@@ -94,7 +99,7 @@ def contrast(
     testable = len(by_unit) > 1
     return Contrast(
         float(difference),
-        *(_interval(replicates, alpha) if testable else (None, None)),
+        *(_interval(replicates, alpha, len(by_unit)) if testable else (None, None)),
         randomisation_test(by_unit, seed) if testable else None,
         int((gains > 0).sum()),
         int((gains < 0).sum()),
@@ -143,8 +148,12 @@ def _sum(terms: Sequence[tuple[float, Floats]]) -> Floats:
     return np.where(np.abs(total) <= NEGLIGIBLE, 0.0, total)
 
 
-def _interval(replicates: Floats, alpha: float) -> tuple[float | None, float | None]:
+def _interval(replicates: Floats, alpha: float, units: int) -> tuple[float | None, float | None]:
+    """Percentiles, widened as Student's t is, since few units understate their own spread."""
+    from scipy.special import ndtr, stdtrit
+
     if not len(defined := replicates[np.isfinite(replicates)]):
         return None, None
-    low, high = np.quantile(defined, [alpha / 2, 1 - alpha / 2])
+    tail = ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, alpha / 2))
+    low, high = np.quantile(defined, [tail, 1 - tail])
     return float(low), float(high)

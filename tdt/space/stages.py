@@ -15,11 +15,13 @@ class Stage:
         name: What the step does, such as "tokens" or "search".
         settings: Components, stories, arrays and plain values.
         inputs: The stages whose results it reads.
+        work: The function that does it, if no component among the settings stands for that code.
     """
 
     name: str
     settings: tuple[Any, ...] = ()
     inputs: tuple["Stage", ...] = ()
+    work: Callable[[], Any] | None = None
 
 
 class Store:

@@ -4,14 +4,17 @@ Code counts twice. Its files cover data and late imports. The functions and cons
 loaded cover notebook cells, and modules that were edited after they were imported.
 """
 
+import copyreg
 import dis
 import inspect
+import logging
 import os
-import sys
 import types
 import uuid
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -55,13 +58,16 @@ class Keys:
 
     Attributes:
         classes: The users' classes that were met, by name. A notebook's cannot be imported.
+        code: A digest of each component class's code, to check that a worker has the same.
     """
 
     def __init__(self) -> None:
         self.classes: dict[str, type] = {}
+        self.code: dict[str, str] = {sources.CORE: sources.core_digest()}
+        self._bare_functions: dict[Any, Any] = {}
         self._known: dict[int, tuple[Any, str]] = {}
         self._paths: dict[str, str] = {}
-        self._packages: dict[str, list[str]] = {}
+        self._packages: dict[str, str] = {}
 
     def of(self, value: Any) -> str:
         """The key of anything. What has no content that can be read gets a key of its own."""
@@ -85,12 +91,14 @@ class Keys:
         def keys(*items: Any) -> Iterator[str]:
             return (self._key(item, above) for item in items)
 
-        if isinstance(value, type | types.FunctionType | types.ModuleType):
+        if _is_code(value):
             yield self._code(value)
             return
         yield self._code(type(value))
+        if isinstance(value, logging.Logger):  # it changes no result
+            return
         if isinstance(value, Stage):
-            yield from (value.name, *keys(value.settings, value.inputs))
+            yield from (value.name, *keys(value.settings, value.inputs, self._bare(value.work)))
         elif isinstance(value, Stories):
             rest = {n: getattr(value, n) for n in value.__dataclass_fields__}
             rest |= {"frame": str(sorted(value.frame.schema.items())), "name": None, "notes": None}
@@ -128,7 +136,7 @@ class Keys:
                 parts = value.__reduce_ex__(4)
             except Exception:
                 try:  # some types, such as patterns, say how to copy them only to `copyreg`
-                    parts = sys.modules["copyreg"].dispatch_table[type(value)](value)
+                    parts = copyreg.dispatch_table[type(value)](value)
                 except KeyError:
                     parts = uuid.uuid4().hex
             if not isinstance(parts, str):
@@ -146,20 +154,46 @@ class Keys:
             self._paths[name] = f"{os.path.abspath(name)!r} {sources.path_digest(Path(name))}"
         return self._paths[name]
 
+    def _bare(self, work: Any) -> Any:
+        """A plugin's function without the data that it has enclosed, which its stage lists."""
+        while isinstance(work, partial):
+            work = work.func
+        if isinstance(work, types.MethodType):
+            return work.__self__ if isinstance(work.__self__, type) else type(work.__self__)
+        if not isinstance(work, types.FunctionType):
+            return None if work is None else _wrapped(work) or type(work)
+        if work.__module__.partition(".")[0] == sources.CORE:
+            return None
+        held = (c.cell_contents if _is_filled(c) else None for c in work.__closure__ or ())
+        kept = [type(v) if isinstance(v, Component) else v if _is_code(v) else None for v in held]
+        if (name := (work.__code__, *kept)) not in self._bare_functions:
+            cells = tuple(map(types.CellType, kept))
+            bare = types.FunctionType(work.__code__, work.__globals__, closure=cells)
+            self._bare_functions[name] = bare
+        return self._bare_functions[name]
+
     def _code(self, start: Any) -> str:
         """Of a class or function, and of all that it refers to."""
-        if id(start) not in self._known:
-            self._known[id(start)] = start, _name(start)  # code may hold instances of itself
-            found, seen, pending = [], {id(start)}, [start]
-            while pending:
-                for item in self._references(pending.pop()):
-                    item = _wrapped(item) or item
-                    if not isinstance(item, type | types.FunctionType | types.ModuleType):
-                        found += [self._key(item, ()), *self._files_named([item])]
-                    elif found.append(_name(item)) or id(item) not in seen:  # type: ignore[func-returns-value]
-                        seen.add(id(item))
-                        pending.append(item)
-            self._known[id(start)] = start, _digest(_name(start), *found)
+        if id(start) in self._known:
+            return self._known[id(start)][1]
+        self._known[id(start)] = start, _name(start)  # code may hold instances of itself
+        fixed, data, seen, pending = [_name(start)], [], {id(start)}, [start]
+        while pending:
+            for item in self._references(pending.pop()):
+                while (inner := _wrapped(item)) is not None:
+                    item = inner
+                if _is_code(item):
+                    fixed.append(_name(item))
+                    pending += [] if id(item) in seen else [item]
+                    seen.add(id(item))
+                elif isinstance(item, str | int | float):
+                    fixed.append(self._key(item, ()))
+                    data += self._files_named([item])
+                else:
+                    data.append(self._key(item, ()))
+        if isinstance(start, type) and issubclass(start, Component):
+            self.code[_name(start)] = _digest(*fixed)
+        self._known[id(start)] = start, _digest(*fixed, *data)
         return self._known[id(start)][1]
 
     def _references(self, code: Any) -> Iterator[Any]:
@@ -176,7 +210,9 @@ class Keys:
             self.classes[class_name(code)] = code
             yield from code.__bases__
             for name, member in sorted(vars(code).items()):
-                generated = name == "__init__" and "__dataclass_fields__" in vars(code)
+                file = getattr(getattr(member, "__code__", None), "co_filename", None)
+                made = "__dataclass_fields__" in vars(code) or _fields(code)
+                generated = made and file == "<string>"
                 descriptor = inspect.ismemberdescriptor(member) or name in _fields(code)
                 if name not in BOOKKEEPING and not generated and not descriptor:
                     yield from (name, member)
@@ -185,7 +221,7 @@ class Keys:
         codes = list(_nested(function.__code__))
         for code in codes:
             constants = [c for c in code.co_consts if not isinstance(c, types.CodeType)]
-            yield code.co_code, code.co_names, constants
+            yield self._key((code.co_code, code.co_names, constants), ())
             if not library:
                 yield from (c for c in constants if isinstance(c, str))
         yield from function.__defaults__ or ()
@@ -197,11 +233,15 @@ class Keys:
             loaded = {s.argval for s in steps if s.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
             scope = function.__globals__
             used += [scope[name] for name in sorted(loaded & scope.keys())]
-            for module in sorted({s.argval for s in steps if s.opname == "IMPORT_NAME"} - {""}):
-                if function.__module__ == "__main__":  # a file's imports count with its source
-                    top = module.partition(".")[0]
-                    is_fixed = sources.is_library(top)
-                    yield sources.library_version(top) if is_fixed else self._sources(top)
+            for at, step in enumerate(steps):
+                if step.opname == "IMPORT_NAME":
+                    name = "." * _import_level(steps[:at]) + step.argval
+                    top = name.partition(".")[0]
+                    if top and sources.is_library(top):
+                        yield sources.library_version(top)
+                        continue
+                    with suppress(Exception):  # then it fails when it is called, too
+                        used.append(import_module(name, scope.get("__package__")))
         modules = set()
         for value in used:
             yield value
@@ -210,9 +250,9 @@ class Keys:
                 if not sources.is_library(value.__name__.partition(".")[0]):
                     used += [vars(value)[name] for name in sorted(names & vars(value).keys())]
 
-    def _sources(self, package: str) -> list[str]:
+    def _sources(self, package: str) -> str:
         if package not in self._packages:
-            self._packages[package] = sources.reachable_sources(package)
+            self._packages[package] = _digest(*sources.reachable_sources(package))
         return self._packages[package]
 
 
@@ -220,6 +260,15 @@ def _name(code: Any) -> str:
     if isinstance(code, types.ModuleType):
         return code.__name__
     return f"{code.__module__}:{code.__qualname__}"
+
+
+def _is_code(value: Any) -> bool:
+    return isinstance(value, type | types.FunctionType | types.ModuleType)
+
+
+def _import_level(before: list[dis.Instruction]) -> int:
+    """An import follows two constants: its number of dots, and the names to take."""
+    return int([step for step in before[-6:] if step.opname.startswith("LOAD")][-2].argval)
 
 
 def _fields(cls: type) -> Any:

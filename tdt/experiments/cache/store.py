@@ -48,9 +48,16 @@ class Cache(Store):
             with self._locked(key):  # whoever comes second waits, and then finds it
                 if (value := self.find(key)) is MISSING:
                     value = compute()
-                    self.computed[stage.name] += 1
+                    with self._guard:
+                        self.computed[stage.name] += 1
                     self.keep(key, value)
         return value
+
+    def take_computed(self) -> Counter[str]:
+        """The counts since they were last taken."""
+        with self._guard:
+            taken, self.computed = self.computed, Counter()
+        return taken
 
     def find(self, key: str) -> Any:
         """The value, or `MISSING` if there is none or its entry is damaged."""
@@ -67,22 +74,26 @@ class Cache(Store):
         return self._remember(key, value, len(data)) if stored_as == key else MISSING
 
     def keep(self, key: str, value: Any) -> None:
+        if self.folder is None:
+            self._remember(key, value, UNKNOWN_BYTES)
+            return
         try:
             data = encode((key, value))
         except UnstorableError:
             self._remember(key, value, UNKNOWN_BYTES)
             return
         self._remember(key, value, len(data))
-        if self.folder is not None:
-            partial = self.folder / f"{key}.partial"
-            try:
-                partial.parent.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(data)
-                partial.replace(partial.with_suffix(".entry"))
-            except OSError as error:  # a full disk must not lose the study
-                with suppress(OSError):
-                    partial.unlink()
-                warnings.warn(f"{self.folder} cannot be written: {error.strerror}", stacklevel=1)
+        partial = self.folder / f"{key}.partial"
+        try:
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(data)
+            partial.replace(partial.with_suffix(".entry"))
+        except FileNotFoundError:  # the cache was cleared meanwhile
+            pass
+        except OSError as error:  # a full disk must not lose the study
+            with suppress(OSError):
+                partial.unlink()
+            warnings.warn(f"{self.folder} cannot be written: {error.strerror}", stacklevel=1)
 
     def _remember(self, key: str, value: Any, size: int) -> Any:
         with self._guard:

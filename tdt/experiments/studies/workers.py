@@ -1,0 +1,200 @@
+"""Carries out jobs: in this process, on joblib's worker processes, or on a Dask cluster."""
+
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tdt.base import InputError, execution, jobs, progress
+from tdt.experiments.cache.folder import results_folder
+from tdt.experiments.cache.store import MISSING, Cache
+from tdt.experiments.studies.jobs import Job, failed
+from tdt.experiments.studies.outcomes import Outcome
+
+CONNECT_SECONDS = 10
+IDLE_SECONDS = 20  # the workers of a study that was killed leave after this long
+WORTH_WORKERS_SECONDS = 6.0  # each worker has to import everything again
+TRIAL_JOBS = 4
+PARCELS_KEPT = 16
+
+
+def outcomes(
+    pending: Mapping[str, Job], store: Cache, client: Any, *, try_here: bool
+) -> dict[str, Outcome]:
+    """With `try_here`, workers start only if the first jobs show that they would pay."""
+    found: dict[str, Outcome] = {}
+    answers = _answers(dict(pending), store, client, try_here)
+    try:
+        for _ in progress(list(pending), "Runs"):
+            found.update([next(answers)])
+    finally:
+        answers.close()
+    return found
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("a scheduler needs Dask: install the extra tdt-framework[dask]") from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"the scheduler {address!r} cannot be reached: {error}") from error
+    with client:
+        yield client
+
+
+def _answers(pending: dict[str, Job], store: Cache, client: Any, try_here: bool) -> Any:
+    seconds: list[float] = []
+
+    def workers_pay() -> bool:
+        if jobs() == 1 or len(pending) == 1:
+            return False
+        if not try_here:
+            return True
+        later = seconds[1:]  # the first job also loads the kernels
+        known = len(seconds) >= TRIAL_JOBS or sum(seconds) > WORTH_WORKERS_SECONDS
+        pace = sum(later or seconds) / max(len(later), 1)
+        return known and pace * len(pending) > WORTH_WORKERS_SECONDS
+
+    while pending and client is None and not workers_pay():
+        key, started = next(iter(pending)), time.monotonic()
+        with _one_blas_thread():
+            outcome = pending.pop(key).outcome(store)
+        seconds.append(time.monotonic() - started)
+        yield key, outcome
+    if pending:
+        yield from _Pool(store, client, len(pending)).answers(pending)
+
+
+class _Visit(NamedTuple):
+    """What a worker must know of the study that a job belongs to."""
+
+    study: str
+    folder: Path | None
+    remote: bool
+    threads: int
+
+
+class _Parcel(NamedTuple):
+    """A part of a job. A worker opens each one once, however many jobs hold it."""
+
+    name: int
+    content: bytes
+
+
+class _Pool:
+    def __init__(self, store: Cache, client: Any, count: int) -> None:
+        self._store, self._client = store, client
+        self._workers = max(2, min(jobs(), count))
+        threads = 1 if client else max(1, jobs() // self._workers)
+        self._visit = _Visit(uuid.uuid4().hex, store.folder, client is not None, threads)
+        self._parcels: dict[int, _Parcel] = {}
+
+    def answers(self, pending: dict[str, Job]) -> Iterator[tuple[str, Outcome]]:
+        packed = {}
+        for key, job in pending.items():
+            try:
+                packed[key] = [self._parcel(part) for part in vars(job).values()]
+            except Exception:  # a component that holds a lock or a connection cannot travel
+                with _one_blas_thread():
+                    outcome = job.outcome(self._store)
+                yield key, outcome
+        try:
+            with suppress(*self._deaths):
+                for key, outcome in self._run(dict(packed)):
+                    del packed[key]
+                    yield key, outcome
+            # A worker died, and took the others with it. Alone, only the guilty job dies again.
+            for key, parcels in packed.items():
+                try:
+                    yield from self._run({key: parcels})
+                except self._deaths:
+                    yield key, Outcome(failure="its worker crashed, or ran out of memory")
+        finally:
+            if self._client is None:  # a worker that lived on would keep modules edited later
+                from joblib.externals.loky import get_reusable_executor
+
+                get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+    @property
+    def _deaths(self) -> tuple[type[Exception], ...]:
+        if self._client is None:
+            return (BrokenExecutor,)
+        from distributed import KilledWorker
+
+        return (KilledWorker,)
+
+    def _parcel(self, part: Any) -> _Parcel:
+        import cloudpickle
+
+        if id(part) not in self._parcels:
+            self._parcels[id(part)] = _Parcel(id(part), cloudpickle.dumps(part))
+        return self._parcels[id(part)]
+
+    def _run(self, packed: dict[str, list[_Parcel]]) -> Iterator[tuple[str, Outcome]]:
+        from joblib import Parallel, delayed, parallel_config
+
+        store, code = self._store, dict(self._store.keys.code)
+        backend: dict[str, Any] = {"backend": "dask", "n_jobs": -1}
+        if self._client is None:
+            backend = {"backend": "loky", "n_jobs": self._workers}
+            backend |= {"inner_max_num_threads": 1, "idle_worker_timeout": IDLE_SECONDS}
+        calls = (delayed(_work)(key, *job, self._visit, code) for key, job in packed.items())
+        with parallel_config(**backend):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            for key, outcome, computed in parallel(calls):
+                store.computed.update(computed)
+                # The worker may have a cache folder of its own, or another key for the same job.
+                if outcome.failure is None and store.find(key) is MISSING:
+                    store.keep(key, outcome)
+                yield key, outcome
+
+
+@lru_cache(1)
+def _workplace(visit: _Visit) -> tuple[Cache, dict[int, Any]]:
+    """A cluster's workers may be on other machines, so each uses its own cache folder."""
+    return Cache(results_folder() if visit.remote and visit.folder else visit.folder), {}
+
+
+def _work(key: str, *arguments: Any) -> tuple[str, Outcome, Counter[str]]:
+    import cloudpickle
+
+    *parcels, visit, code = arguments
+    store, opened = _workplace(visit)
+    try:
+        parts = [opened.pop(p.name, None) or cloudpickle.loads(p.content) for p in parcels]
+        opened.update(zip((parcel.name for parcel in parcels), parts, strict=True))
+        for name in list(opened)[:-PARCELS_KEPT]:
+            opened.pop(name, None)
+        store.key((job := Job(*parts)).stage)
+        for name, digest in code.items():
+            if store.keys.code.get(name, digest) != digest:
+                cause = f"the worker has another version of {name} than this process has loaded"
+                raise InputError(f"{cause}. Install the same code on both, and restart them.")
+    except Exception as error:
+        return key, failed(error), Counter()
+    with execution(visit.threads), _one_blas_thread():
+        return key, job.outcome(store), store.take_computed()
+
+
+def _one_blas_thread() -> Any:
+    """Sums then do not depend on the number of jobs, and workers do not crowd each other."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
