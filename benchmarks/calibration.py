@@ -32,10 +32,10 @@ def systems(
     return found
 
 
-def simulate(task: str, topics: int, studies: int, resamples: int = 500) -> list[dict[str, object]]:
+def simulate(task: str, topics: int, studies: int, resamples: int = 1000, population: int = POPULATION_TRIALS) -> list[dict[str, object]]:
     """Two equal systems and a better one, on many samples of topics."""
     draw, shape, gaps = np.random.default_rng(0), SHAPES[task], (0.0, 0.0, 0.4)
-    truth = [one.values() for one in systems(draw, POPULATION_TRIALS // sum(shape), shape, gaps)]
+    truth = [one.values() for one in systems(draw, population // sum(shape), shape, gaps)]
     tallies: dict[str, list[list[bool]]] = {measure: [] for measure in truth[0]}
     for seed in range(studies):
         found = [tdt.estimates(one, resamples, seed) for one in systems(draw, topics, shape, gaps)]

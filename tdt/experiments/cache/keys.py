@@ -7,7 +7,6 @@ loaded cover notebook cells, and modules that were edited after they were import
 import copyreg
 import dis
 import inspect
-import logging
 import os
 import types
 import uuid
@@ -28,6 +27,7 @@ from tdt.experiments.cache import sources
 from tdt.space import Stage
 
 LONGEST_PATH = 1024
+WITHOUT_CONTENT = ("logging", "_thread")  # loggers and locks change no result
 # What Python and `dataclass` add to a class. Its fields' values are in each instance.
 BOOKKEEPING = frozenset(
     "__dict__ __weakref__ __doc__ __module__ __annotations__ __annotate_func__ __firstlineno__ "
@@ -58,12 +58,10 @@ class Keys:
 
     Attributes:
         classes: The users' classes that were met, by name. A notebook's cannot be imported.
-        code: A digest of each component class's code, to check that a worker has the same.
     """
 
     def __init__(self) -> None:
         self.classes: dict[str, type] = {}
-        self.code: dict[str, str] = {sources.CORE: sources.core_digest()}
         self._bare_functions: dict[Any, Any] = {}
         self._known: dict[int, tuple[Any, str]] = {}
         self._paths: dict[str, str] = {}
@@ -95,7 +93,7 @@ class Keys:
             yield self._code(value)
             return
         yield self._code(type(value))
-        if isinstance(value, logging.Logger):  # it changes no result
+        if type(value).__module__ in WITHOUT_CONTENT:
             return
         if isinstance(value, Stage):
             yield from (value.name, *keys(value.settings, value.inputs, self._bare(value.work)))
@@ -177,23 +175,18 @@ class Keys:
         if id(start) in self._known:
             return self._known[id(start)][1]
         self._known[id(start)] = start, _name(start)  # code may hold instances of itself
-        fixed, data, seen, pending = [_name(start)], [], {id(start)}, [start]
+        found, seen, pending = [_name(start)], {id(start)}, [start]
         while pending:
             for item in self._references(pending.pop()):
                 while (inner := _wrapped(item)) is not None:
                     item = inner
                 if _is_code(item):
-                    fixed.append(_name(item))
+                    found.append(_name(item))
                     pending += [] if id(item) in seen else [item]
                     seen.add(id(item))
-                elif isinstance(item, str | int | float):
-                    fixed.append(self._key(item, ()))
-                    data += self._files_named([item])
                 else:
-                    data.append(self._key(item, ()))
-        if isinstance(start, type) and issubclass(start, Component):
-            self.code[_name(start)] = _digest(*fixed)
-        self._known[id(start)] = start, _digest(*fixed, *data)
+                    found += [self._key(item, ()), *self._files_named([item])]
+        self._known[id(start)] = start, _digest(*found)
         return self._known[id(start)][1]
 
     def _references(self, code: Any) -> Iterator[Any]:
@@ -221,7 +214,7 @@ class Keys:
         codes = list(_nested(function.__code__))
         for code in codes:
             constants = [c for c in code.co_consts if not isinstance(c, types.CodeType)]
-            yield self._key((code.co_code, code.co_names, constants), ())
+            yield code.co_code, code.co_names, constants
             if not library:
                 yield from (c for c in constants if isinstance(c, str))
         yield from function.__defaults__ or ()

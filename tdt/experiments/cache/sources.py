@@ -2,7 +2,6 @@
 
 import ast
 import os
-import platform
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,7 +34,7 @@ def core_digest() -> str:
     """Of the framework and what it computes with. It is taken once, as they are imported once."""
     source = location(CORE)
     assert source is not None
-    return " ".join([path_digest(source), platform.python_version(), *map(version, CORE_LIBRARIES)])
+    return " ".join([path_digest(source), str(sys.version_info[:2]), *map(version, CORE_LIBRARIES)])
 
 
 def location(package: str) -> Path | None:

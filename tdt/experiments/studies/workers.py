@@ -2,6 +2,7 @@
 
 import time
 import uuid
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 from tdt.base import InputError, execution, jobs, progress
 from tdt.experiments.cache.folder import results_folder
 from tdt.experiments.cache.store import MISSING, Cache
-from tdt.experiments.studies.jobs import Job, failed
+from tdt.experiments.studies.jobs import Job
 from tdt.experiments.studies.outcomes import Outcome
 
 CONNECT_SECONDS = 10
@@ -21,6 +22,10 @@ IDLE_SECONDS = 20  # the workers of a study that was killed leave after this lon
 WORTH_WORKERS_SECONDS = 6.0  # each worker has to import everything again
 TRIAL_JOBS = 4
 PARCELS_KEPT = 16
+NOT_PORTABLE = (
+    "some runs are done in this process, because the workers cannot receive their components, or "
+    "have other versions of the code or the files"
+)
 
 
 def outcomes(
@@ -69,8 +74,7 @@ def _answers(pending: dict[str, Job], store: Cache, client: Any, try_here: bool)
 
     while pending and client is None and not workers_pay():
         key, started = next(iter(pending)), time.monotonic()
-        with _one_blas_thread():
-            outcome = pending.pop(key).outcome(store)
+        outcome = _outcome(pending.pop(key), store)
         seconds.append(time.monotonic() - started)
         yield key, outcome
     if pending:
@@ -102,14 +106,19 @@ class _Pool:
         self._parcels: dict[int, _Parcel] = {}
 
     def answers(self, pending: dict[str, Job]) -> Iterator[tuple[str, Outcome]]:
+        for key, outcome in self._tried(pending):
+            if outcome is None:
+                warnings.warn(NOT_PORTABLE, stacklevel=1)
+                outcome = _outcome(pending[key], self._store)
+            yield key, outcome
+
+    def _tried(self, pending: dict[str, Job]) -> Iterator[tuple[str, Outcome | None]]:
         packed = {}
         for key, job in pending.items():
-            try:
+            with suppress(Exception):  # a component that holds a lock or a connection cannot travel
                 packed[key] = [self._parcel(part) for part in vars(job).values()]
-            except Exception:  # a component that holds a lock or a connection cannot travel
-                with _one_blas_thread():
-                    outcome = job.outcome(self._store)
-                yield key, outcome
+            if key not in packed:
+                yield key, None
         try:
             with suppress(*self._deaths):
                 for key, outcome in self._run(dict(packed)):
@@ -142,22 +151,21 @@ class _Pool:
             self._parcels[id(part)] = _Parcel(id(part), cloudpickle.dumps(part))
         return self._parcels[id(part)]
 
-    def _run(self, packed: dict[str, list[_Parcel]]) -> Iterator[tuple[str, Outcome]]:
+    def _run(self, packed: dict[str, list[_Parcel]]) -> Iterator[tuple[str, Outcome | None]]:
         from joblib import Parallel, delayed, parallel_config
 
-        store, code = self._store, dict(self._store.keys.code)
+        store = self._store
         backend: dict[str, Any] = {"backend": "dask", "n_jobs": -1}
         if self._client is None:
             backend = {"backend": "loky", "n_jobs": self._workers}
             backend |= {"inner_max_num_threads": 1, "idle_worker_timeout": IDLE_SECONDS}
-        calls = (delayed(_work)(key, *job, self._visit, code) for key, job in packed.items())
+        calls = (delayed(_work)(key, job, self._visit) for key, job in packed.items())
         with parallel_config(**backend):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
             for key, outcome, computed in parallel(calls):
                 store.computed.update(computed)
-                # The worker may have a cache folder of its own, or another key for the same job.
-                if outcome.failure is None and store.find(key) is MISSING:
-                    store.keep(key, outcome)
+                if outcome and not outcome.failure and store.find(key) is MISSING:
+                    store.keep(key, outcome)  # the worker has a cache folder of its own
                 yield key, outcome
 
 
@@ -167,30 +175,30 @@ def _workplace(visit: _Visit) -> tuple[Cache, dict[int, Any]]:
     return Cache(results_folder() if visit.remote and visit.folder else visit.folder), {}
 
 
-def _work(key: str, *arguments: Any) -> tuple[str, Outcome, Counter[str]]:
+def _work(
+    key: str, parcels: list[_Parcel], visit: _Visit
+) -> tuple[str, Outcome | None, Counter[str]]:
+    """Declines a job whose key comes out differently here: the code or a file is not the same."""
     import cloudpickle
 
-    *parcels, visit, code = arguments
     store, opened = _workplace(visit)
     try:
         parts = [opened.pop(p.name, None) or cloudpickle.loads(p.content) for p in parcels]
-        opened.update(zip((parcel.name for parcel in parcels), parts, strict=True))
-        for name in list(opened)[:-PARCELS_KEPT]:
-            opened.pop(name, None)
-        store.key((job := Job(*parts)).stage)
-        for name, digest in code.items():
-            if store.keys.code.get(name, digest) != digest:
-                cause = f"the worker has another version of {name} than this process has loaded"
-                raise InputError(f"{cause}. Install the same code on both, and restart them.")
-    except Exception as error:
-        return key, failed(error), Counter()
-    with execution(visit.threads), _one_blas_thread():
-        return key, job.outcome(store), store.take_computed()
+    except Exception:
+        return key, None, Counter()
+    opened.update(zip((parcel.name for parcel in parcels), parts, strict=True))
+    for name in list(opened)[:-PARCELS_KEPT]:
+        opened.pop(name, None)
+    if store.key((job := Job(*parts)).stage) != key:
+        return key, None, Counter()
+    with execution(visit.threads):
+        return key, _outcome(job, store), store.take_computed()
 
 
-def _one_blas_thread() -> Any:
-    """Sums then do not depend on the number of jobs, and workers do not crowd each other."""
-    return _thread_pools().limit(limits=1)
+def _outcome(job: Job, store: Cache) -> Outcome:
+    # With one BLAS thread, sums do not depend on the number of jobs.
+    with _thread_pools().limit(limits=1):
+        return job.outcome(store)
 
 
 @cache

@@ -1,0 +1,219 @@
+import datetime
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import tdt
+from streams import random_stream, texts
+from tdt.experiments.studies.splits import Split
+
+DECAY = {"rescorers": {"decay": {"use": "time-decay"}}}
+SMALL = {"corpora": ["synthetic"], "tasks": ["link"], "resamples": 100}
+
+
+def study(**table):
+    return tdt.ablate(SMALL | table, jobs=1)
+
+
+def costs(run):
+    return run.metrics["min_cost"], run.metrics["actual_cost"]
+
+
+def test_every_design_gives_the_figures_of_separate_runs():
+    results = study(
+        system="baseline-decay",
+        tasks=["new-events", "link"],
+        leave_one_out=["rescorers.decay"],
+        add_one={"sounds": "soundex"},
+        swap={"views": {"words": {"weighting": ["okapi"]}}, "system": ["roi-idf"]},
+        sweep={"rescorers.decay.half_life": [1, 2]},
+    )
+    expected = {
+        "base": ("baseline-decay", {}),
+        "without rescorers.decay": ("baseline", {}),
+        "with sounds": ("soundex", DECAY),
+        "views.words.weighting = okapi": ("baseline-decay", {"views.words.weighting": "okapi"}),
+        "roi-idf": ("roi-idf", {}),
+        "rescorers.decay.half_life = 1": ("baseline-decay", {"rescorers.decay.half_life": 1}),
+        "rescorers.decay.half_life = 2": ("baseline-decay", {"rescorers.decay.half_life": 2}),
+    }
+    assert isinstance(results, pl.DataFrame)
+    assert results.select("variant", "task", "min_cost", "actual_cost").rows() == [
+        (name, task, *costs(tdt.run(task, "synthetic", system=system, settings=settings)))
+        for name, (system, settings) in expected.items()
+        for task in ("new-events", "link")
+    ]
+
+
+def test_the_quickstart_variants_differ():
+    path = Path(__file__).parents[2] / "benchmarks" / "studies" / "quickstart.toml"
+    results = tdt.ablate(path, jobs=1)
+    for _, rows in results.group_by("task"):
+        assert rows["min_cost"].n_unique() == rows.height >= 5
+
+
+def test_factorial_effects_are_differences_of_means():
+    results = study(factorial={"decay": DECAY, "views.words.weighting": ["tf-idf", "okapi"]})
+    base, neither, decay, okapi, both = results["min_cost"]
+    assert base == neither
+    assert results["p"][1] == 1
+    effects = results.report.effects.filter(measure="min_cost")
+    assert effects["kind"].to_list() == ["main", "main", "interaction"]
+    assert effects["difference"].to_list() == pytest.approx(
+        [
+            (decay + both - neither - okapi) / 2,
+            (okapi + both - neither - decay) / 2,
+            (both - okapi) - (decay - neither),
+        ]
+    )
+
+
+def test_task_parameters_are_swept_and_paths_are_beside_the_study(cli, jsonl, tmp_path):
+    (tmp_path / "in").mkdir()
+    stories = jsonl(random_stream(1), "in/news.jsonl")
+    pairs = tmp_path / "in" / "pairs.tsv"
+    tdt.link(stories, seed=5).task.trials.write_csv(pairs, separator="\t")
+    (tmp_path / "in" / "s.toml").write_text(
+        'tasks = ["link", "track"]\nsweep.task.nt = [2]\n'
+        '[corpora.news]\nstories = "news.jsonl"\ntasks.link.pairs = "pairs.tsv"\n'
+    )
+    assert "4 runs" in cli("ablate", "in/s.toml", "--dry-run").output
+    results = tdt.ablate("in/s.toml", jobs=1)
+    link = costs(tdt.link(stories, pairs=pairs, system="baseline"))
+    track = [costs(tdt.track(stories, nt=nt, system="baseline")) for nt in (1, 2)]
+    assert results.select("min_cost", "actual_cost").rows() == [link, track[0], link, track[1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('leave_one_out = ["rescorers.decya"]', "Did you mean 'rescorers.decay'"),
+        ("sweep.rescorers.decay.halflife = [1]", "Did you mean 'half_life'"),
+        ("sweep.rescorers.decay.half_life = 3", "needs a list"),
+        ("sweep.rescorers.decay.half_life = [3, 3]", "twice"),
+        ("sweep.task.horizon = [3]", "Did you mean 'horizon_days'"),
+        ("facotrial = {}", "Did you mean 'factorial'"),
+        ('tasks = ["lnk"]', "Did you mean 'link'"),
+        ('reference = "bsae"', "Did you mean 'base'"),
+        ("variants.base = { deferral = 2 }", "two variants"),
+        ('variants.x.views.words.statistics = "fixed"', "must be trained"),
+        ("alpha = 5", "alpha"),
+        ("title = ", "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named_before_any_story_is_read(cli, tmp_path, text, cause):
+    Path("s.toml").write_text(f'system = "baseline-decay"\ncorpora = ["absent.jsonl"]\n{text}\n')
+    result = cli("ablate", "s.toml", "--out", "out")
+    assert result.exit_code == 2
+    assert "s.toml" in result.stderr
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    "split",
+    [Split(by="time"), Split(by="time", at=datetime.date(2020, 1, 20)), Split(), Split(folds=3)],
+)
+def test_no_story_or_topic_is_on_both_sides_of_a_split(split):
+    rows = random_stream(2, count=400)
+    for row in rows:
+        row["topics"] = [f"{row['topics'][0]} {int(row['id'][1:]) // 60}"]
+    rows[5]["topics"] = rows[5]["topics"] + rows[390]["topics"]
+    rows[7]["topics"] = rows[300]["topics"] = []
+    stories = tdt.read(rows)
+    folds = split.apply(stories, seed=0)
+    for test, train in folds:
+        assert not set(test.ids) & set(train.ids)
+        assert not set(test.memberships()["topic"]) & set(train.memberships()["topic"])
+        assert split.by == "topic" or train.days.max() <= test.days.min()
+    if split.folds:
+        assert sorted(story for fold in folds for story in fold.test.ids) == sorted(stories.ids)
+
+
+def test_each_variant_refits_on_the_training_part_alone():
+    results = study(
+        corpora={"s": {"stories": "synthetic", "split": "time"}},
+        variants={"fixed": {"views.words.statistics": "fixed"}},
+    )
+    ((test, train),) = Split(by="time").apply(tdt.read("synthetic"), 0)
+    assert results.select("min_cost", "actual_cost", "overlap").rows() == [
+        (*costs(tdt.link(test, train=train, system="baseline", settings=settings)), 0)
+        for settings in ({}, {"views.words.statistics": "fixed"})
+    ]
+
+
+@dataclass(frozen=True)
+class Shipped(tdt.PairFactor):
+    def factors(self, earlier, later, stream):
+        return np.ones(len(later))
+
+    def trained_on(self, stories):
+        return 7
+
+
+class Peeking(Shipped):
+    oracle = True
+    trained_on = None
+
+
+def test_oracles_and_overlaps_are_marked():
+    results = study(add_one={"shipped": Shipped(), "peeking": Peeking()})
+    assert results.select("oracle", "overlap").rows() == [(False, 0), (False, 7), (True, 0)]
+    assert "OVERLAP" in repr(results.report)
+    assert r"\dagger" in results.report.latex()
+    stories = tdt.read("synthetic")
+    renamed = stories.frame.head(40).with_columns(id="other-" + pl.col("id"))
+    corpus = {"stories": stories, "train": replace(stories, frame=renamed)}
+    assert study(corpora={"s": corpus})["overlap"][0] == 40
+
+
+def test_another_tools_scores_are_compared_by_trial(cli):
+    scores = tdt.track("synthetic", system="baseline").scores
+    scores.reverse().write_csv("theirs.tsv", separator="\t")
+    results = tdt.compare("synthetic", ["baseline", "theirs.tsv", "baseline"], jobs=1)
+    assert results.select("variant", "task", "p_holm").rows() == [
+        ("baseline", "track", None),
+        ("theirs.tsv", "track", 1),
+        ("baseline (2)", "track", 1),
+    ]
+    scores.head(-2).write_csv("short.tsv", separator="\t")
+    result = cli("compare", "synthetic", "--systems", "baseline", "short.tsv", "--jobs", 1)
+    assert result.exit_code == 2
+    assert "short.tsv: 2 trials have no score" in result.stderr
+
+
+def test_costs_are_split_by_group():
+    rows = [row | {"language": "en" if i % 3 else "de"} for i, row in enumerate(random_stream(4))]
+    by = ["language_pair", "source", "category"]
+    results = study(corpora={"s": {"stories": rows}}, tasks=["link", "track"], breakdown=by)
+    found = results.report.breakdown
+    assert set(found.filter(task="link", by=by[0])["group"]) == {"de-de", "de-en", "en-en"}
+    run = tdt.track(rows, system="baseline")
+    assert set(found.filter(task="track").group_by("by").sum()["trials"]) == {run.scores.height}
+    kinds = {row["topics"][0]: row["category"] for row in rows}
+    own = [c["actual_cost"] for t, c in run.metrics["per_topic"].items() if kinds[t] == "kind1"]
+    expected = np.mean([cost for cost in own if cost is not None])
+    assert found.filter(task="track", group="kind1")["actual_cost"][0] == pytest.approx(expected)
+
+
+def test_the_worst_errors_are_the_extreme_scores():
+    errors = study().report.errors
+    scores = tdt.link("synthetic", system="baseline").scores
+    alarms = scores.filter(~pl.col("same"), decision="YES")["score"].top_k(5).sort(descending=True)
+    misses = scores.filter("same", decision="NO")["score"].bottom_k(5).sort()
+    assert errors["score"].to_list() == [*misses, *alarms]
+
+
+def test_a_task_without_labels_or_costs_is_studied_through_its_measures():
+    stories = texts("storm flood river", "storm wind", "vote poll", "poll count", "river bank")
+    search = {
+        "queries": [{"query": "q1", "text": "storm"}, {"query": "q2", "text": "vote"}],
+        "qrels": [("q1", "s0", 1), ("q2", "s2", 1), ("q2", "s3", 1)],
+    }
+    corpus = {"stories": stories, "tasks": {"search": search}}
+    results = study(corpora={"s": corpus}, tasks=["search"], sweep={"task.depth": [1]})
+    alone = [tdt.run({"use": "search", **search, "depth": d}, stories) for d in (1000, 1)]
+    assert results["map"].to_list() == [run.metrics["map"] for run in alone]
+    assert results.select("min_cost", "measure", "wins", "losses").row(1) == (None, "map", 0, 1)
