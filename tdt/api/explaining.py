@@ -12,9 +12,9 @@ from tdt.base import InputError, execution, unknown
 from tdt.components import PairFactor, Pipeline, Reranker, Scorer, Sparse, System
 from tdt.corpus import Stories, TableSource
 from tdt.evaluation import Costs
-from tdt.experiments import ReadOptions, SpecSource, StoriesSource, execute, load_system, read
+from tdt.experiments import SpecSource, StoriesSource, execute, load_system, read
 from tdt.experiments.cache.store import Cache
-from tdt.experiments.inputs import read_training
+from tdt.experiments.inputs import ReadOptions, read_training
 from tdt.report.explanation import Explanation
 from tdt.tasks import DetectionTask, Link, NewEvents, Task, Tracking
 

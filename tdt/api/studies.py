@@ -17,6 +17,7 @@ from tdt.corpus import Stories, read_table
 from tdt.corpus.frames import is_frame
 from tdt.evaluation import Measures
 from tdt.experiments import Spec, SpecSource, StoriesSource
+from tdt.experiments.inputs import split_read_options
 from tdt.experiments.studies.running import run_study
 from tdt.experiments.studies.study import DEFAULT_TASKS, Study
 from tdt.experiments.studies.variants import Variant
@@ -80,12 +81,11 @@ def compare(
     train: StoriesSource = None,
     split: Any = None,
     complete: bool = False,
-    reading: Mapping[str, Any] | None = None,
     out: Folder = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
-    **analysis: Any,
+    **options: Any,
 ) -> Comparison:
     """Compares each system with the first: the short form of `ablate`.
 
@@ -98,11 +98,10 @@ def compare(
         train: Stories to train every system and its thresholds on.
         split: In place of `train`: "time", "topic", or a table such as `{"folds": 5}`.
         complete: Says that every story was judged for every topic.
-        reading: More options for `tdt.read`.
-        analysis: A study's `title`, `measure`, `reference`, `resamples`, `alpha`, `seed` and
-            `breakdown`.
+        options: Those of `tdt.read`, and a study's `title`, `measure`, `reference`, `resamples`,
+            `alpha`, `seed` and `breakdown`.
     """
-    variants = _variants(systems)
+    variants, (reading, analysis) = _variants(systems), split_read_options(options)
     scored = list(dict.fromkeys(task for variant in variants for task in variant.scores))
     name = getattr(stories, "name", None) if isinstance(stories, Stories) else stories
     corpus = {"stories": stories, "train": train, "split": split, "complete": complete}
@@ -111,7 +110,7 @@ def compare(
         "title": "Comparison of systems",
         **analysis,
         "tasks": tasks or scored or DEFAULT_TASKS,
-        "corpora": {label or "stories": {**corpus, **(reading or {})}},
+        "corpora": {label or "stories": {**corpus, **reading}},
     }
     for_tasks = {"task": parameters or {}}
     variants = [replace(one, changes=(*one.changes, for_tasks)) for one in variants]

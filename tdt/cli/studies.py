@@ -13,6 +13,7 @@ from tdt.cli.options import (
     cost_options,
     jobs_option,
     link_options,
+    reading_options,
     stacked,
     stories_argument,
     tracking_options,
@@ -83,6 +84,7 @@ class _ListsSystems(click.Command):
 @tracking_options
 @cost_options
 @complete_option
+@reading_options
 @running_options
 def compare(
     tasks: tuple[str, ...], split: str | None, folds: int | None, costs: Any, **options: Any

@@ -1,10 +1,11 @@
 """Specs, inputs and single runs."""
 
-from tdt.experiments.inputs import StoriesSource, read
+from tdt.experiments.inputs import ReadOptions, StoriesSource, read
 from tdt.experiments.runs import Run, execute
 from tdt.experiments.specs import Spec, SpecSource, load_system, parse_setting
 
 __all__ = [
+    "ReadOptions",
     "Run",
     "Spec",
     "SpecSource",

@@ -191,7 +191,7 @@ def test_costs_are_split_by_group():
     found = results.report.breakdown
     assert set(found.filter(task="link", by=by[0])["group"]) == {"de-de", "de-en", "en-en"}
     run = tdt.track(rows, system="baseline")
-    assert set(found.filter(task="track").group_by("by").sum()["trials"]) == {run.scores.height}
+    assert set(found.filter(task="track").group_by("by").agg(pl.sum("trials"))["trials"]) == {run.scores.height}
     kinds = {row["topics"][0]: row["category"] for row in rows}
     own = [c["actual_cost"] for t, c in run.metrics["per_topic"].items() if kinds[t] == "kind1"]
     expected = np.mean([cost for cost in own if cost is not None])
@@ -209,7 +209,7 @@ def test_the_worst_errors_are_the_extreme_scores():
 def test_a_task_without_labels_or_costs_is_studied_through_its_measures():
     stories = texts("storm flood river", "storm wind", "vote poll", "poll count", "river bank")
     search = {
-        "queries": [{"query": "q1", "text": "storm"}, {"query": "q2", "text": "vote"}],
+        "queries": {"q1": "storm", "q2": "vote"},
         "qrels": [("q1", "s0", 1), ("q2", "s2", 1), ("q2", "s3", 1)],
     }
     corpus = {"stories": stories, "tasks": {"search": search}}

@@ -64,9 +64,9 @@ class Panel:
             reference = found.get(self.study.reference)
             terms = [
                 [(1.0, estimate), (-1.0, reference)]
-                if reference and estimate is not reference
+                if reference and name != self.study.reference
                 else []
-                for estimate in found.values()
+                for name, estimate in found.items()
             ]
             for (name, estimate), tested in zip(found.items(), self._tested(terms), strict=True):
                 low, high = estimate.interval(analysis.alpha)

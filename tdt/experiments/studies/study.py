@@ -1,7 +1,5 @@
 """A study's file, checked in full before any story is read."""
 
-import glob
-import inspect
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,7 +13,7 @@ from tdt.base import InputError, reading, registry, unknown
 from tdt.components import Component, System, build, describe
 from tdt.components.building import Located, as_table, parameters
 from tdt.corpus import Stories
-from tdt.experiments.inputs import read
+from tdt.experiments.inputs import ReadOptions, read, read_training
 from tdt.experiments.specs import Spec, merged, read_toml
 from tdt.experiments.studies.splits import Fold, Split
 from tdt.experiments.studies.variants import (
@@ -31,7 +29,7 @@ from tdt.tasks import Link, NewEvents, Task, Tracking
 
 DEFAULT_TASKS = (NewEvents.name, Link.name, Tracking.name)
 CORPUS_KEYS = ("stories", "train", "split", "tasks")
-READING_KEYS = tuple(inspect.signature(read).parameters)[1:]
+READING_KEYS = ("complete", *ReadOptions.__annotations__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,20 +68,19 @@ class Corpus:
         return self.train is not None or self.split is not None
 
     def folds(self, seed: int) -> list[Fold]:
-        stories = self._read(self.stories)
+        stories = read(_beside_the_study(self.stories), **self.reading)
         if self.split is not None:
             return self.split.apply(stories, seed)
-        return [Fold(stories, None if self.train is None else self._read(self.train))]
+        if self.train is None:
+            return [Fold(stories, None)]
+        return [Fold(stories, read_training(_beside_the_study(self.train), **self.reading))]
 
     def check_files(self) -> None:
         for source in map(_beside_the_study, (self.stories, self.train)):
             for path in source if isinstance(source, list) else [source]:
-                if isinstance(path, Path) and not glob.has_magic(str(path)):
+                if isinstance(path, Path):
                     with reading(path):
                         path.stat()
-
-    def _read(self, source: Any) -> Stories:
-        return read(_beside_the_study(source), **self.reading)
 
 
 class Cell(NamedTuple):

@@ -161,7 +161,7 @@ class _Pool:
             backend |= {"inner_max_num_threads": 1, "idle_worker_timeout": IDLE_SECONDS}
         calls = (delayed(_work)(key, job, self._visit) for key, job in packed.items())
         with parallel_config(**backend):
-            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
             for key, outcome, computed in parallel(calls):
                 store.computed.update(computed)
                 if outcome and not outcome.failure and store.find(key) is MISSING:
