@@ -174,3 +174,9 @@ def test_a_study_varies_the_tasks_parts_and_sees_changed_judgments(files):
     assert tdt.ablate(study, jobs=1)["map"].to_list() == [0.5, 1]
     Path("qrels").write_text("51 0 2 1\n")
     assert tdt.ablate(study, jobs=1)["map"].to_list() == [1, 0]
+
+
+def test_labels_judge_the_queries_only_on_request():
+    stories = texts("storm storm", "storm now", topics=[["2"], ["1"]])
+    assert retrieval.search(stories, ["storm"]).metrics is None
+    assert retrieval.search(stories, ["storm"], qrels="labels").metrics["map"] == 0.5

@@ -30,6 +30,8 @@ from tdt_plugins.retrieval.trec_files import (
     write_run,
 )
 
+LABELS = "labels"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Search(tdt.Task):
@@ -39,8 +41,8 @@ class Search(tdt.Task):
 
     Attributes:
         queries: TREC topics, a table with `id` and `title`, or the name of a data set.
-        qrels: TREC judgments, or the name of a data set. Without them, a query whose id is a label
-            in `topics` has the stories with that label as its relevant ones.
+        qrels: TREC judgments, the name of a data set, or "labels": the stories that have a query's
+            id among their `topics` are then its relevant ones.
         encoding: That of those two files.
         topic_fields: The parts of a topic that make its query.
         view: The view whose field, analyzer and filters give the terms. By default the first.
@@ -84,6 +86,8 @@ class Search(tdt.Task):
         table = read_queries(self.queries, self.encoding)
         asked, texts = table.frame, query_texts(table, self.topic_fields)
         if self.qrels is None:
+            judgments = None
+        elif isinstance(self.qrels, str) and self.qrels == LABELS and not os.path.isfile(LABELS):
             judgments = _from_labels(asked["id"], stories)
         else:
             judgments = read_qrels(self.qrels, self.encoding)
@@ -195,8 +199,8 @@ def _spelt_as(ids: pl.Series, judged: pl.Series) -> pl.Series:
     return bare.zip_with(better, ids)
 
 
-def _from_labels(queries: pl.Series, stories: tdt.Stories) -> pl.DataFrame | None:
+def _from_labels(queries: pl.Series, stories: tdt.Stories) -> pl.DataFrame:
     labels = stories.memberships().filter(pl.col("topic").is_in(queries.implode()))
     if labels.is_empty():
-        return None
+        raise tdt.InputError("no query's id is a label in 'topics'", stories.name)
     return read_qrels(labels.select(query="topic", story=stories.ids[labels["story"]], grade=1))

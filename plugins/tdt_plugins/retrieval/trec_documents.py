@@ -2,7 +2,10 @@
 
 import html
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +16,8 @@ from tdt_plugins.retrieval.trec_files import read_lines
 TITLE = "HEADLINE|TITLE|HEAD|HL|TI|TTL"
 BODY = "TEXT|LEADPARA|LP|SUMMARY|ABSTRACT|GRAPHIC"
 KEPT = {"byline": "BYLINE", "dateline": "DATELINE", "date": "DATE|DATE_TIME|DD", "slug": "SLUG"}
+FILES_SAMPLED, START_BYTES = 20, 4096
+_OPENING = re.compile(rb"(?i)\s*<DOC[ >]")
 _TAG = r"(?s)<!--.*?-->|</?[A-Za-z][^<>]*>"
 
 
@@ -29,9 +34,28 @@ class TrecDocuments(tdt.Reader):
     @classmethod
     def recognises_start(cls, start: bytes) -> bool:
         # The TDT corpora's SGML begins alike, but names each story's type.
-        return bool(re.match(rb"(?i)\s*<DOC[ >]", start)) and b"<DOCTYPE>" not in start
+        return bool(_OPENING.match(start)) and b"<DOCTYPE>" not in start
+
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        with suppress(tdt.InputError):
+            return any(
+                cls.recognises_start(_start(f)) for f in islice(_files(folder), FILES_SAMPLED)
+            )
+        return False
 
     def read(self, path: Path) -> tdt.Stories:
+        if not path.is_dir():
+            return self._file(path)
+        files = sorted(_files(path))
+        chosen = [file for file in files if _OPENING.search(_start(file))]
+        if not chosen:
+            raise tdt.InputError("no file in this folder has a <DOC>", path)
+        stories = tdt.read([self._file(file) for file in chosen])
+        note = f"Read {len(chosen):,} files of TREC documents, of {len(files):,} in the folder."
+        return replace(stories, name=str(path), notes=(note, *stories.notes))
+
+    def _file(self, path: Path) -> tdt.Stories:
         content = pl.Series([read_lines(path, self.encoding)])
         parts = content.str.replace_all(r"(?i)<DOC( [^>]*)?>", "<DOC>").str.split("<DOC>").explode()
         lines = (parts.str.count_matches("\n", literal=True).cum_sum() + 1).to_list()[:-1]
@@ -63,6 +87,15 @@ class TrecDocuments(tdt.Reader):
         return path
 
 
+def _files(folder: Path) -> Iterator[Path]:
+    return (file for file in folder.rglob("[!.]*") if file.is_file())
+
+
+def _start(file: Path) -> bytes:
+    with tdt.open_input(file) as content:
+        return content.read(START_BYTES)
+
+
 def _elements(tags: str) -> str:
     return "(?is)" + "|".join(rf"<{tag}(?:\s[^>]*)?>.*?</{tag}>" for tag in tags.split("|"))
 
@@ -72,7 +105,7 @@ def _content(tags: str) -> pl.Expr:
 
 
 def _plain(markup: pl.Expr) -> pl.Expr:
-    text = markup.str.replace_all(r"(?i)\s*(</?P>\s*)+", "\n\n").str.replace_all(_TAG, " ")
+    text = markup.str.replace_all(r"(?i)\s*(</?(P|TEXT)>\s*)+", "\n\n").str.replace_all(_TAG, " ")
     return text.str.strip_chars().replace("", None)
 
 
