@@ -9,6 +9,7 @@ from tdt.api.tasks import Options, link, new_events, run, track
 
 if TYPE_CHECKING:
     from tdt.api.explaining import explain
+    from tdt.api.inputs import Inspection, convert, inspect
     from tdt.api.studies import FailedVariantWarning, ablate, compare, plan
     from tdt.base.folders import cache_folder
     from tdt.evaluation.significance import contrast, estimates, holm
@@ -19,6 +20,7 @@ else:
     # A single run does not pay for importing these.
     _ON_FIRST_USE = {
         "tdt.api.explaining": ("explain",),
+        "tdt.api.inputs": ("Inspection", "convert", "inspect"),
         "tdt.api.studies": ("FailedVariantWarning", "ablate", "compare", "plan"),
         "tdt.base.folders": ("cache_folder",),
         "tdt.evaluation.significance": ("contrast", "estimates", "holm"),
@@ -38,6 +40,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "FailedVariantWarning",
+    "Inspection",
     "Options",
     "Report",
     "ablate",
@@ -46,10 +49,12 @@ __all__ = [
     "clear_cache",
     "compare",
     "contrast",
+    "convert",
     "estimates",
     "evaluate",
     "explain",
     "holm",
+    "inspect",
     "link",
     "list_plugins",
     "new_events",

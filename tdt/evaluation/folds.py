@@ -47,14 +47,15 @@ class _Averaged(Measures):
         return _distinct([fold.units for fold in self.folds])
 
     def resampled(self, weights: Floats) -> Mapping[str, Floats]:
-        sums = {name: np.zeros(len(weights)) for name in self.directions}
+        shape = len(self.folds), len(weights)
+        found, drawn = {name: np.full(shape, np.nan) for name in self.directions}, np.zeros(shape)
         cuts = np.cumsum([len(fold.units) for fold in self.folds])[:-1]
-        for fold, own in zip(self.folds, np.hsplit(weights, cuts), strict=True):
-            drawn = own.sum(axis=1)
-            found = fold.resampled(own[drawn > 0])
-            for name, total in sums.items():
-                total[drawn > 0] += found[name] * drawn[drawn > 0]
-        return {name: total / weights.sum(axis=1) for name, total in sums.items()}
+        for at, own in enumerate(np.hsplit(weights, cuts)):
+            drawn[at] = own.sum(axis=1)
+            values = self.folds[at].resampled(own[drawn[at] > 0])
+            for name, table in found.items():
+                table[at, drawn[at] > 0] = values[name]
+        return {name: _mean(table, drawn) for name, table in found.items()}
 
     def by_unit(self) -> Mapping[str, Floats]:
         found = [fold.by_unit() for fold in self.folds]
@@ -62,12 +63,18 @@ class _Averaged(Measures):
 
     def to_dict(self) -> dict[str, Any]:
         found = [fold.values() for fold in self.folds]
-        sizes = [len(fold.units) or 1 for fold in self.folds]
-        columns: dict[str, Any] = {name: [one[name] for one in found] for name in self.directions}
-        return {
-            name: None if None in values else float(np.average(values, weights=sizes))
-            for name, values in columns.items()
+        sizes = np.array([len(fold.units) or 1 for fold in self.folds], np.float64)
+        means = {
+            name: float(_mean(np.array([one[name] for one in found], np.float64), sizes))
+            for name in self.directions
         }
+        return {name: None if np.isnan(mean) else mean for name, mean in means.items()}
+
+
+def _mean(values: Floats, weights: Floats) -> Floats:
+    """Over the folds in which a measure is defined."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values * weights, axis=0) / (weights * ~np.isnan(values)).sum(axis=0)
 
 
 def _distinct(names: Sequence[Sequence[str]]) -> list[str]:

@@ -75,7 +75,7 @@ def estimates(measures: Measures, resamples: int = 1000, seed: int = 0) -> dict[
             np.asarray(replicates.get(name, ()), np.float64),
         )
         for name, direction in measures.directions.items()
-        if (value := values[name]) is not None
+        if (value := values[name]) is not None and np.isfinite(value)
     }
 
 
@@ -90,11 +90,12 @@ def contrast(
         difference = _sum([(weight, np.array([estimate.value])) for weight, estimate in terms])[0]
     else:
         shared = set(first.units).intersection(*(estimate.units for _, estimate in terms))
-        if not shared:
+        by_unit = _sum([(w, e.by_unit[np.isin(e.units, list(shared))]) for w, e in terms])
+        if not len(by_unit := by_unit[~np.isnan(by_unit)]):
             return Contrast(None, None, None, None, 0, 0, 0)
-        by_unit = _sum([(w, e.by_unit[[unit in shared for unit in e.units]]) for w, e in terms])
-        weights = _bootstrap_weights(len(shared), len(first.replicates), seed)
+        weights = _bootstrap_weights(len(by_unit), len(first.replicates), seed)
         difference, replicates = by_unit.mean(), (weights * by_unit).mean(axis=1)
+    by_unit = by_unit[~np.isnan(by_unit)]  # a measure may be undefined for some units
     gains = by_unit if first.direction == "higher" else -by_unit
     testable = len(by_unit) > 1
     return Contrast(

@@ -1,6 +1,12 @@
 """Specs, inputs and single runs."""
 
-from tdt.experiments.inputs import ReadOptions, StoriesSource, read
+from tdt.experiments.inputs import (
+    ReadOptions,
+    StoriesSource,
+    read,
+    read_training,
+    split_read_options,
+)
 from tdt.experiments.runs import Run, execute
 from tdt.experiments.specs import Spec, SpecSource, load_system, parse_setting
 
@@ -14,4 +20,6 @@ __all__ = [
     "load_system",
     "parse_setting",
     "read",
+    "read_training",
+    "split_read_options",
 ]

@@ -27,7 +27,7 @@ from tdt.experiments.cache import sources
 from tdt.space import Stage
 
 LONGEST_PATH = 1024
-WITHOUT_CONTENT = ("logging", "_thread")  # loggers and locks change no result
+WITHOUT_CONTENT = ("logging", "_thread", "weakref")  # loggers, locks and memos change no result
 # What Python and `dataclass` add to a class. Its fields' values are in each instance.
 BOOKKEEPING = frozenset(
     "__dict__ __weakref__ __doc__ __module__ __annotations__ __annotate_func__ __firstlineno__ "
@@ -203,9 +203,8 @@ class Keys:
             self.classes[class_name(code)] = code
             yield from code.__bases__
             for name, member in sorted(vars(code).items()):
-                file = getattr(getattr(member, "__code__", None), "co_filename", None)
-                made = "__dataclass_fields__" in vars(code) or _fields(code)
-                generated = made and file == "<string>"
+                origin = getattr(getattr(member, "__code__", None), "co_qualname", "")
+                generated = origin.startswith("__create_fn__")  # by `dataclass`
                 descriptor = inspect.ismemberdescriptor(member) or name in _fields(code)
                 if name not in BOOKKEEPING and not generated and not descriptor:
                     yield from (name, member)

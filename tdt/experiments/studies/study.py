@@ -12,7 +12,6 @@ from msgspec import Meta
 from tdt.base import InputError, reading, registry, unknown
 from tdt.components import Component, System, build, describe
 from tdt.components.building import Located, as_table, parameters
-from tdt.corpus import Stories
 from tdt.experiments.inputs import ReadOptions, read, read_training
 from tdt.experiments.specs import Spec, merged, read_toml
 from tdt.experiments.studies.splits import Fold, Split
@@ -322,4 +321,6 @@ def _corpus(table: Mapping[str, Any], tasks: Mapping[str, Any]) -> Corpus:
             raise InputError("give either 'train' or 'split', not both")
         split = build(Split, {"by": split} if isinstance(split, str) else split, "split")
     options = {key: table[key] for key in READING_KEYS if key in table}
+    if "index" in options:
+        options["index"] = _beside_the_study(options["index"])
     return Corpus(table["stories"], table.get("train"), split, options, table.get("tasks", {}))
