@@ -1,6 +1,7 @@
 """Entities that the stories themselves list."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,10 @@ class GivenEntities(Recogniser):
     """
 
     source: str = "entities"
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, str]:
+        return {"source": "title"}
 
     def needs(self) -> tuple[str, ...]:
         return *super().needs(), self.source
