@@ -94,7 +94,7 @@ def test_unusable_dictionaries_are_refused(translate, entries, message):
 
 def test_a_legacy_encoding_is_refused(tmp_path):
     (tmp_path / "words.tsv").write_bytes(b"a\tb\n" + ARABIC.encode("cp1256"))
-    with pytest.raises(tdt.InputError, match="line 2: the text is not UTF-8"):
+    with pytest.raises(tdt.InputError, match="line 2: .*(?i:utf-8)"):
         read_dictionary(tmp_path / "words.tsv")
 
 

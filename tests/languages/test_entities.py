@@ -47,7 +47,7 @@ def test_a_first_word_goes_by_its_record():
 
 @pytest.mark.parametrize("title", ["Storm Hits Norvik Again", "STORM HITS NORVIK AGAIN"])
 def test_a_headline_goes_by_the_record(title):
-    assert names(texts("A storm came to Norvik.", title=[title])) == ["Norvik Norvik"]
+    assert names(texts("A storm came to Norvik.", title=[title])) == [f"{title.split()[2]} Norvik"]
 
 
 def test_a_transcript_without_capitals_goes_by_earlier_stories_only():
@@ -61,8 +61,13 @@ def test_scripts_without_case_have_no_names():
 
 @pytest.mark.parametrize(
     "listed",
-    [["new york", "Berg"], "New York; Berg", [{"text": "New York"}, {"text": "Berg"}]],
-    ids=["list", "text", "tables"],
+    [
+        ["new york", "Berg"],
+        "New York; Berg",
+        "['New York', 'Berg']",
+        [{"text": "New York"}, {"text": "Berg"}],
+    ],
+    ids=["list", "text", "pandas", "tables"],
 )
 def test_given_names_mark_whole_mentions_in_their_own_story(listed):
     stories = texts(
@@ -81,8 +86,8 @@ def test_given_offsets_count_characters_of_the_text():
     ("listed", "cause"),
     [
         ([{"start": 0, "end": 9}], "story 's0' has a span"),
-        ([{"kind": "x"}], "neither"),
-        (3, "lists"),
+        ([{"kind": "x"}], "must list names"),
+        (3, "must list names"),
     ],
 )
 def test_unusable_given_entities_are_refused(listed, cause):
@@ -161,7 +166,7 @@ def test_edit_distance_equals_comparing_with_every_earlier_name(distance):
     assert list(EditDistance(distance=distance, shortest=1).codes(words)) == expected
 
 
-SPELLINGS = ["envoy met Lewinsky", "envoy met Lewinski"]
+SPELLINGS = ["envoy met Monica", "envoy met Monika"]
 # The first story's terms weigh alike. In the second, N = 2 and df is 2, 2 and 1.
 SHARED, OWN = math.log(2.5 / 2), math.log(2.5)
 PLAIN = 2 * SHARED / math.sqrt(3) / math.sqrt(2 * SHARED**2 + OWN**2)

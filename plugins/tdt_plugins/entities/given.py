@@ -1,13 +1,19 @@
 """Entities that the stories themselves list."""
 
+import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 import tdt
 from tdt_plugins.entities.base import Recogniser, in_spans
+
+_BETWEEN_NAMES = re.compile(r"""[;|]|['"],""")  # the last is in a list as pandas writes it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,40 +38,42 @@ class GivenEntities(Recogniser):
         return *super().needs(), self.source
 
     def mark(self, stream: tdt.Stream, tokens: tdt.Tokens) -> tdt.Bools:
-        column = stream.series(self.source)
-        if column.dtype == pl.String:
-            column = column.str.extract_all(r"[^;|]+")
-        elif column.dtype == pl.Null:
-            column = column.cast(pl.List(pl.String))
-        if not isinstance(column.dtype, pl.List):
-            raise self._error(stream, f"must hold lists of names, not {column.dtype}")
-        listed = pl.DataFrame({"item": column}).with_row_index("story")
-        listed = listed.filter(pl.col("item").list.len() > 0).explode("item").drop_nulls()
-        names = listed["item"]
-        if isinstance(names.dtype, pl.Struct):
-            tables = names.struct.unnest()
-            if "start" in tables and "end" in tables:
-                return self._at_offsets(stream, listed["story"], tables)
-            if "text" not in tables:
-                raise self._error(stream, "holds tables with neither 'text' nor 'start' and 'end'")
-            names = tables["text"]
-        if names.dtype.is_nested():
-            raise self._error(stream, f"must hold lists of names, not of {names.dtype}")
-        return _mentions(tokens, listed["story"].to_numpy(), names.cast(pl.String))
+        named, names, spans = [], [], []
+        lengths = stream.parts(self.field)[:, -1].str.len_chars().fill_null(0).to_numpy()
+        for story, value in enumerate(stream.series(self.source).to_list()):
+            for item in _items(value):
+                match item:
+                    case {"start": int(start), "end": int(end)}:
+                        if not 0 <= start <= end <= lengths[story]:
+                            raise self._error(stream, story, "has a span that is outside its text")
+                        spans.append((story, start, end))
+                    case str(name) | {"text": str(name)}:
+                        named.append(story)
+                        names.append(name)
+                    case _ if item is not None:
+                        cause = "must list names, or tables with 'text' or with 'start' and 'end'"
+                        raise self._error(stream, story, cause)
+        marks = np.zeros(len(tokens.ids), np.bool_)
+        if names:
+            marks |= _mentions(tokens, np.array(named, np.int64), pl.Series(names))
+        if spans:
+            stories, starts, ends = np.array(spans, np.int64).T
+            titles = (stream.texts(self.field).str.len_chars().to_numpy() - lengths)[stories]
+            marks |= in_spans(stream, self.field, stories, titles + starts, titles + ends)
+        return marks
 
-    def _at_offsets(self, stream: tdt.Stream, stories: pl.Series, spans: pl.DataFrame) -> tdt.Bools:
-        body = stream.parts(self.field)[:, -1].str.len_chars().fill_null(0)[stories]
-        start, end = (spans[name].cast(pl.Int64, strict=False) for name in ("start", "end"))
-        inside = ((start >= 0) & (start <= end) & (end <= body)).fill_null(False)
-        for row in (~inside).arg_true().head(1):
-            story = stream.stories.ids[stories[row]]
-            raise self._error(stream, f"of story {story!r} has a span that is not inside its text")
-        title = stream.texts(self.field).str.len_chars()[stories] - body
-        spans_at = (series.to_numpy() for series in (stories, title + start, title + end))
-        return in_spans(stream, self.field, *spans_at)
+    def _error(self, stream: tdt.Stream, story: int, cause: str) -> tdt.InputError:
+        place = f"the {self.source!r} of story {stream.stories.ids[story]!r}"
+        return tdt.InputError(f"{place} {cause}", stream.stories.name)
 
-    def _error(self, stream: tdt.Stream, cause: str) -> tdt.InputError:
-        return tdt.InputError(f"the column {self.source!r} {cause}", stream.stories.name)
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        if value.startswith(("[", "{")):  # readers keep nested values as JSON
+            with suppress(ValueError, RecursionError):
+                return _items(json.loads(value))
+        return _BETWEEN_NAMES.split(value)
+    return value if isinstance(value, list) else [value]
 
 
 def _mentions(tokens: tdt.Tokens, stories: tdt.Ints, names: pl.Series) -> tdt.Bools:
@@ -76,8 +84,7 @@ def _mentions(tokens: tdt.Tokens, stories: tdt.Ints, names: pl.Series) -> tdt.Bo
         words = [numbers.setdefault(word.casefold(), len(numbers)) for word in of.words]
         return np.array(words, np.int32)[of.ids]
 
-    rows = stories.astype(np.int64)
-    return _search(folded(tokens), tokens.starts, folded(listed), listed.starts, rows)
+    return _search(folded(tokens), tokens.starts, folded(listed), listed.starts, stories)
 
 
 @tdt.kernel

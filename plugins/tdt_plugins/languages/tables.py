@@ -14,19 +14,14 @@ COLUMNS = ("foreign", "english", "probability")
 
 def read_lines(path: Path) -> pl.DataFrame:
     """Each `line`, by number, and its `text`."""
-    try:
-        with tdt.reading(path), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            text = file.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise tdt.InputError("the text is not UTF-8", path, line) from error
+    text = tdt.read_text(path)
     lines = pl.Series("text", text.removesuffix("\n").split("\n")).str.strip_suffix("\r")
     return lines.to_frame().with_row_index("line", 1)
 
 
-def read_pairs(path: Path, lines: pl.DataFrame, separator: str = "\t") -> pl.DataFrame:
+def read_pairs(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
     """The first three cells of each line that is not blank, under `COLUMNS`."""
-    cells = pl.col("text").str.split_exact(separator, 2).struct.rename_fields(COLUMNS)
+    cells = pl.col("text").str.split_exact("\t", 2).struct.rename_fields(COLUMNS)
     rows = lines.filter(pl.col("text").str.strip_chars() != "").select("line", cells).unnest("text")
     rows = rows.with_columns(pl.col(COLUMNS).str.strip_chars())
     for line in rows.filter(pl.col("english").is_null())["line"].head(1):
@@ -44,11 +39,12 @@ def read_dictionary(path: Path) -> pl.DataFrame:
     lines = lines.filter(~pl.col("text").str.starts_with("#"))
     if not lines["text"].str.contains("\t").any():  # as word aligners write them
         lines = lines.with_columns(pl.col("text").str.strip_chars().str.replace_all(" +", "\t"))
-        for line in lines.filter(pl.col("text").str.count_matches("\t") > 2)["line"].head(1):
+        several_words = pl.col("text").str.contains(r"\t.*\t[^\d.]")
+        for line in lines.filter(several_words)["line"].head(1):
             raise tdt.InputError("a tab must stand between a word and its English", path, line)
     rows = read_pairs(path, lines)
     if rows["english"][0].lower() == "english" and rows["foreign"][0].isascii():
-        rows = rows[1:]  # column names
+        rows = read_pairs(path, lines.filter(pl.col("line") > rows["line"][0]))  # column names
     numbers = rows["probability"].str.replace(",", ".").cast(pl.Float64, strict=False)
     if 2 * numbers.count() <= rows["probability"].replace("", None).count():  # notes, or nothing
         pairs = rows.select(COLUMNS[:2]).unique(maintain_order=True)
