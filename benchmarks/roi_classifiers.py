@@ -40,7 +40,6 @@ def ours(training: tdt.Stories, test: tdt.Stories, rounds: tuple[int, ...]) -> I
         ("naive-bayes", {"entities": False}),
         *(("boosting", {"rounds": count}) for count in rounds),
         ("boosting", {"rounds": max(rounds), "entities": False}),
-        ("scikit-learn", {}),
     ]
     api.train(training.select(slice(1000)), "boosting", settings={"rounds": 1})  # loads kernels
     for name, settings in runs:

@@ -145,3 +145,18 @@ def test_a_short_story_is_never_new_and_never_a_match():
     assert scores["decision"].to_list() == ["NO", "YES", "NO", "NO"]
     assert scores["nearest"].to_list() == [None, None, None, "s1"]
     assert scores["score"].to_list()[:3] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("run", "classifier", "entities"),
+    [(1, "boosting", True), (2, "boosting", False), (3, "naive-bayes", True), (4, "naive-bayes", False)],
+)
+def test_the_papers_runs_classify_a_story_by_its_translation(run, classifier, entities):
+    quake, vote = "An earthquake and a landslide hit the city.", "The city votes in an election."
+    stories = texts("发生地震", vote, quake, language=["zh", "en", "en"], translation=[quake, None, None])
+    scorer = scorer_for(stories, system=f"umass-ri{run}")
+    spec = scorer.system.annotators["roi"].ready()[1].spec
+    assert (spec["use"], spec["entities"]) == (classifier, entities)
+    plain = all_pairs(scorer_for(stories, system="umass-1d"))
+    assert plain[1, 0] > 0
+    assert all_pairs(scorer)[1:, 0] == pytest.approx(plain[1:, 0] * [1 / 3, 1])

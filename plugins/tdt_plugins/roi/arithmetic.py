@@ -8,6 +8,8 @@ from tdt import at
 
 def weighted_sums(counts: tdt.Counts, table: tdt.Floats) -> tdt.Floats:
     """For each story, the sum of its terms' rows of the table, each times the term's count."""
+    if counts.ids.max(initial=-1) >= len(table):  # the kernel does not check its indices
+        raise tdt.InputError("the classifier's model has fewer parameters than terms")
     rows = tdt.read_only(np.ascontiguousarray(table, np.float64))
     return _weighted_sums(counts.starts, counts.ids, counts.tf, rows)
 

@@ -1,6 +1,7 @@
 """Any scikit-learn classifier as a story classifier."""
 
 import dataclasses
+import os
 import pkgutil
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -28,12 +29,13 @@ class ScikitLearn(Classifier):
     too.
 
     Attributes:
-        estimator: The import path of its class, or in Python the estimator itself.
+        estimator: The import path of its class, or in Python the estimator itself. By default,
+            logistic regression with up to 1,000 iterations.
         parameters: Its parameters. `random_state` is 0 unless it is given.
         vectors: "tf-idf" of unit length with the training stories' idf, "counts" or "presence".
     """
 
-    estimator: Any = "sklearn.linear_model.LogisticRegression"
+    estimator: Any = None
     parameters: dict[str, Any] = dataclasses.field(default_factory=dict)
     vectors: Literal["tf-idf", "counts", "presence"] = "tf-idf"
 
@@ -65,9 +67,10 @@ class ScikitLearn(Classifier):
 
     def _fitted(self, vectors: tdt.Counts, labels: tdt.Ints) -> Any:
         from sklearn.base import BaseEstimator, clone, is_classifier
+        from sklearn.linear_model import LogisticRegression
 
         try:
-            chosen = self.estimator
+            chosen = LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
             chosen = pkgutil.resolve_name(chosen) if isinstance(chosen, str) else chosen
             if isinstance(chosen, type) and issubclass(chosen, BaseEstimator):
                 chosen = chosen(**self.parameters)
@@ -84,13 +87,13 @@ class ScikitLearn(Classifier):
         """An estimator object as a path and parameters, if a file can hold those."""
         settings, cls = estimator.get_params(deep=False), type(estimator)
         plain = all(isinstance(v, str | int | float | tuple | None) for v in settings.values())
-        if isinstance(self.estimator, str) or not plain:
+        if isinstance(self.estimator, str | None) or not plain:
             return {}
         return {"estimator": f"{cls.__module__}:{cls.__qualname__}", "parameters": settings}
 
-    def save(self, file: Any) -> None:
+    def save(self, file: str | os.PathLike[str]) -> None:
         ready, model = self.ready()
-        if not isinstance(ready.estimator, str) and "coefficients" not in model.arrays:
+        if not isinstance(ready.estimator, str | None) and "coefficients" not in model.arrays:
             cause = "an estimator that holds other objects cannot be saved without pickle"
             raise tdt.InputError(f"{cause}. Give it training stories in each run.", file)
         super().save(file)
