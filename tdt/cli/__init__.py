@@ -12,6 +12,7 @@ from tdt.cli.options import (
     reading_options,
     run_options,
     stories_argument,
+    tracking_options,
 )
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "reading_options",
     "run_options",
     "stories_argument",
+    "tracking_options",
 ]

@@ -7,7 +7,7 @@ import polars as pl
 
 from tdt.base import InputError
 from tdt.corpus import limits
-from tdt.corpus.labels import LABELS, label_lists, single_labels
+from tdt.corpus.labels import GAPS, LABELS, label_lists, likeness_notes, single_labels
 from tdt.corpus.languages import language_code
 from tdt.corpus.names import URL, Layout, name_key, with_standard_names
 from tdt.corpus.repeats import distinct_stories
@@ -53,7 +53,8 @@ def build_stories(
     chosen = {"id": url or "row number", **chosen}
     listed = ", ".join(name if name == c else f"{name} = {c}" for name, c in chosen.items())
     origin = replace(stories.origin, columns=chosen, given_ids=typed["id"], lines=lines)
-    return replace(stories, name=file, notes=(f"Columns: {listed}.", *stories.notes), origin=origin)
+    notes = (f"Columns: {listed}.", *stories.notes, *likeness_notes(typed["topics"].explode()))
+    return replace(stories, name=file, notes=notes, origin=origin)
 
 
 def _url_column(frame: pl.DataFrame) -> str | None:
@@ -83,7 +84,8 @@ def _with_standard_types(
     sizes = pl.sum_horizontal(pl.col("title", "text", "translation").str.len_bytes())
     for row in frame.select(sizes > limits.STORY_BYTES).to_series().arg_true().head(1):
         raise error_at(row, limits.STORY_TOO_LARGE)
-    codes = {name: language_code(name) for name in frame["language"].drop_nulls().unique()}
+    languages = frame["language"].drop_nulls().unique()
+    codes = {name: None if name in GAPS else language_code(name) for name in languages}
     return frame.with_columns(
         *(single_labels(frame[name]) for name in ("source", "category", "medium", "file")),
         pl.col("id").replace("", None),
@@ -99,6 +101,8 @@ def _others(frame: pl.DataFrame, standard: Sequence[str]) -> list[pl.Series]:
 def _as_text(column: pl.Series, error_at: ErrorAt) -> pl.Series:
     if column.dtype.is_float():  # a gap turns pandas' whole numbers into floats
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == LABELS and column.name == "category":
+        return column.list.join(";")
     if isinstance(column.dtype, pl.Struct) and column.name == "source":
         return column.struct.json_encode()
     try:

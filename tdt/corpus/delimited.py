@@ -148,8 +148,9 @@ def _by_csv(
                 continue
             if len(row) < needed or any(map(str.strip, row[width:])):
                 cause = (
-                    f"{len(row)} cells under {width} column names. A cell that holds "
-                    f"{delimiter!r} or a line break must be in double quotes"
+                    f"the row that begins {row[0][:30]!r} has {len(row)} cells, under {width} "
+                    f"column names. A cell that holds {delimiter!r} or a line break must be in "
+                    "double quotes"
                 )
                 raise InputError(cause, path, line)
             yield [line, *row[:width], *[None] * (width - len(row))]

@@ -52,8 +52,8 @@ def grid_of(
     header: Row, header_line: int, cells: pl.DataFrame, lines: pl.Series, path: Path
 ) -> Grid:
     """Names the columns, and leaves out empty rows, empty unnamed columns and a row of totals."""
-    if len(header) > limits.FIELDS:
-        raise InputError(limits.TOO_MANY_FIELDS, path, header_line)
+    if len(header) > limits.COLUMNS:
+        raise InputError(limits.TOO_MANY_COLUMNS, path, header_line)
     cells = cells.with_columns(pl.all().replace("", None))
     columns: dict[str, pl.Series] = {}
     for number, (cell, column) in enumerate(zip(header, cells, strict=True), 1):

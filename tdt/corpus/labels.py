@@ -22,6 +22,25 @@ def tidy_labels(labels: pl.Expr) -> pl.Expr:
     return labels.str.strip_chars().str.normalize("NFC")
 
 
+def likeness(labels: pl.Series) -> pl.Series:
+    """Equal for labels that differ only in letter case, width or a closing full stop."""
+    return labels.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+
+
+def likeness_notes(labels: pl.Series) -> list[str]:
+    """Labels are exact, since codes may differ in case alone. A slip of the hand must show."""
+    distinct = labels.drop_nulls().unique(maintain_order=True)
+    keys = likeness(distinct)
+    again = (~keys.is_first_distinct()).arg_true()
+    if not len(again):
+        return []
+    one, other = distinct.filter(keys == keys[again[0]])[:2]
+    more = f", like {len(again) - 1:,} more such pairs" if len(again) > 1 else ""
+    return [
+        f"The labels {one[:60]!r} and {other[:60]!r} look alike, but count as two topics{more}."
+    ]
+
+
 def single_labels(cells: pl.Series) -> pl.Series:
     """One label a cell, or null."""
     if cells.null_count() == len(cells):

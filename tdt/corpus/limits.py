@@ -8,8 +8,11 @@ STORY_BYTES = 16 * MIB
 NESTING = 64
 """Levels of lists and objects inside one field."""
 
-FIELDS = 10_000
-"""Distinct field names in a file."""
+FIELDS = 1_000
+"""Different field names in a file of records, since each becomes a column of every story."""
+
+COLUMNS = 10_000
+"""The columns of a table."""
 
 EXPANDED_BYTES = 128 * MIB
 EXPANSION = 100
@@ -22,6 +25,7 @@ SHEET_CELLS = 50_000_000
 STORY_TOO_LARGE = f"a story may take at most {STORY_BYTES // MIB} MiB. Split or shorten this one"
 TOO_DEEP = f"lists and objects may be nested at most {NESTING} deep"
 TOO_MANY_FIELDS = f"stories may have at most {FIELDS:,} different fields"
+TOO_MANY_COLUMNS = f"a table may have at most {COLUMNS:,} columns"
 EXPANDS_TOO_FAR = (
     f"compressed data may expand to {EXPANDED_BYTES // MIB} MiB, or to {EXPANSION} times its size "
     "if that is more. If this file is sound, save it uncompressed"

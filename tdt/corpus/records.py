@@ -18,6 +18,7 @@ from tdt.corpus.stories import LIST_COLUMNS, Stories
 
 _NONE = type(None)
 _NESTED = (list, tuple, dict)
+_JOINTS = {"text": "\n\n", "category": ";"}  # for a list of paragraphs, or of classes
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Records:
                     )
         names = dict.fromkeys(chain.from_iterable(records))
         self._names.update(names)
-        if len(self._names) > limits.FIELDS:
+        if self.file and len(self._names) > limits.FIELDS:
             raise self._error(done, limits.TOO_MANY_FIELDS)
         columns = [self._column(name, [r.get(name) for r in records], done) for name in names]
         self._frames.append(pl.DataFrame({c.name: c for c in columns}, height=len(records)))
@@ -80,12 +81,12 @@ class Records:
                     raise self._error(row, limits.TOO_DEEP)
                 if name == standard and name in ("id", "text", "title"):
                     raise self._error(row, f"{name!r} must be text, not a {type(value).__name__}")
-        if standard in LIST_COLUMNS and any(isinstance(value, list) for value in values):
-            return list_column(name, [_labels(value) for value in values])
+        if standard in LIST_COLUMNS:  # as text, which is how a table's cell would hold them
+            values = [_labels(v) if isinstance(v, list) else v for v in values]
         if standard is None:
             return _any_values(name, values)
-        if standard == "text":  # some scrapers give a list of paragraphs
-            values = ["\n\n".join(_labels(v)) if isinstance(v, list) else v for v in values]
+        if joint := _JOINTS.get(standard):
+            values = [joint.join(_labels(v)) if isinstance(v, list) else v for v in values]
         return string_column(name, [as_text(value) for value in values])
 
 

@@ -28,6 +28,8 @@ def read_sheet(
 
     with open_binary(path) as file:
         content = file.read()
+    if not content:
+        raise InputError("the file is empty", path, 1)
     try:
         _check_size(content, path)
         book = fastexcel.read_excel(content)

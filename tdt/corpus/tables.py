@@ -16,7 +16,7 @@ from tdt.corpus.arrays import Bools, Floats, Ints
 from tdt.corpus.delimited import read_delimited
 from tdt.corpus.files import suffix_of
 from tdt.corpus.frames import as_text, frame_records, is_frame, string_column
-from tdt.corpus.labels import tidy_labels
+from tdt.corpus.labels import likeness, tidy_labels
 from tdt.corpus.sheets import read_sheet
 from tdt.corpus.stories import Stories
 
@@ -63,9 +63,16 @@ class Table:
         self.refuse(self.frame[name].is_null(), name, f"the column {name!r} is empty")
         return self.frame[name]
 
-    def labels(self, name: str) -> pl.Series:
+    def labels(self, name: str, stories: Stories | None = None) -> pl.Series:
         """A column of topics, spelled as the stories' labels are."""
-        return self.frame.select(tidy_labels(pl.col(name)).replace("", None)).to_series()
+        labels = self.frame.select(tidy_labels(pl.col(name)).replace("", None)).to_series()
+        if stories is not None:
+            known, listed = stories.memberships()["topic"].unique(), labels.unique()
+            strange = listed.filter(~listed.is_in(known.implode()))
+            slips = strange.filter(likeness(strange).is_in(likeness(known).implode()))
+            cause = "the topic {} is spelled a little differently in the stories' labels"
+            self.refuse(labels.is_in(slips.implode()), name, cause)
+        return labels
 
     def positions(self, name: str, stories: Stories) -> Ints:
         found = stories.positions(ids := self.texts(name))

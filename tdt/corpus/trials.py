@@ -25,7 +25,7 @@ def topics_from_labels(stories: Stories, nt: int) -> pl.DataFrame:
 def listed_topics(source: TableSource, stories: Stories) -> pl.DataFrame:
     """Rows of `topic` and `story`, from the user's list of training stories."""
     table = read_table(source, ("topic", "story"))
-    topics = table.labels("topic")
+    topics = table.labels("topic", stories)
     table.refuse(topics.is_null(), "topic", "the column 'topic' is empty")
     listed = {"topic": topics, "story": table.positions("story", stories)}
     return pl.DataFrame(listed).unique(maintain_order=True)
@@ -43,7 +43,7 @@ def listed_pairs(source: TableSource, stories: Stories | None) -> pl.DataFrame:
     if "same" in table:
         pairs = pairs.with_columns(same=table.truths("same"))
     if "topic" in table:
-        pairs = pairs.with_columns(table.labels("topic"))
+        pairs = pairs.with_columns(table.labels("topic", stories))
     if "grade" in table:
         pairs = pairs.with_columns(grade=table.numbers("grade"))
     return pairs

@@ -173,7 +173,9 @@ def _parsed(content: bytes, path: Path, line: int) -> Any:
     except RecursionError:
         raise tdt.InputError(tdt.limits.TOO_DEEP, path, line) from None
     except json.JSONDecodeError as error:
+        near = text[max(error.pos - 15, 0) : error.pos + 15]
         cause = f"this is not valid JSON: {error.msg.removesuffix(' at')}, column {error.colno}"
+        cause += f", near {near!r}"
         raise tdt.InputError(cause, path, line + error.lineno - 1) from None
     except ValueError:
         raise tdt.InputError("a number has too many digits", path, line) from None
