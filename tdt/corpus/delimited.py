@@ -56,6 +56,8 @@ def read_delimited(
     content = content[start:]
     if regular:
         cells, lines = _by_polars(content, delimiter, len(header), last_line)
+        if delimiter == "\t" and b'"' in content:
+            _refuse_doubtful_quotes(content, cells, lines, path)
     else:
         cells, lines = _by_csv(content, delimiter, header, last_line, spaced, short_rows, path)
     return grid_of(header, first_line, cells, lines, path)
@@ -128,6 +130,19 @@ def _by_polars(
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int64)
         lines += cells.select(breaks.cum_sum() - breaks).to_series()
     return cells, lines
+
+
+def _refuse_doubtful_quotes(
+    content: bytes, cells: pl.DataFrame, lines: pl.Series, path: Path
+) -> None:
+    """In a TSV written without quoting, two stray quotation marks would join the rows between."""
+    broken = cells.select(pl.any_horizontal(pl.all().str.contains("\n", literal=True))).to_series()
+    if broken.any() and _one_row_a_line(content, cells.width):
+        cause = (
+            "a quotation opens here and closes on a later line, yet every line has the cells of a "
+            "whole row. Quote the cells that hold quotation marks, or save the table as CSV"
+        )
+        raise InputError(cause, path, lines.filter(broken)[0])
 
 
 def _by_csv(

@@ -185,8 +185,8 @@ def _day_in_words(text: str) -> date | None:
 
     if len(text) > 60:
         return None
-    # The parser takes what is missing from its default, so two defaults expose a gap. Their years
-    # are far apart, or else a weekday could lead both to one day.
+    text = re.sub(r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", text)  # no stand-in for a day
+    # The parser takes what is missing from its default, so two defaults expose a gap.
     with warnings.catch_warnings(action="ignore"):
         one, other = (parse(text, default=datetime(4 * n + 1996, n, n, n)) for n in (1, 3))
     has_clock = one.hour == other.hour or one.tzinfo

@@ -1,4 +1,4 @@
-"""A mistake gives status 2 and one line with the file, the line and the cause, and loses nothing."""
+"""A mistake gives status 2 and one message with file, line and cause, and loses nothing."""
 
 import gzip
 import io
@@ -120,7 +120,7 @@ def test_nesting_limit(file, depth, form):
         return form.replace("{}", '{"text": "a", "x": ' + "[" * levels + "]" * levels + "}", 1)
 
     assert "x" in tdt.read(file("a.json", nested(tdt.limits.NESTING))).frame
-    with pytest.raises(tdt.InputError, match="line 1: .*nested at most 64 deep"):
+    with pytest.raises(tdt.InputError, match=r"line 1: .*nested at most 64 deep"):
         tdt.read(file("a.json", nested(depth)))
 
 

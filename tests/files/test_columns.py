@@ -57,9 +57,9 @@ def test_training_stories_need_not_have_the_mapped_column(file):
 
 
 def test_misspelt_mappings():
-    with pytest.raises(tdt.InputError, match="unknown column 'Word'. Did you mean 'Words'"):
+    with pytest.raises(tdt.InputError, match=r"unknown column 'Word'. Did you mean 'Words'"):
         tdt.read([{"Words": "a", "text": "b"}], columns={"text": "Word"})
-    with pytest.raises(tdt.InputError, match="unknown field 'txt'. Did you mean 'text'"):
+    with pytest.raises(tdt.InputError, match=r"unknown field 'txt'. Did you mean 'text'"):
         tdt.read([{"Words": "a"}], columns={"txt": "Words"})
 
 

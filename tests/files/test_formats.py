@@ -101,7 +101,8 @@ def test_tsv_without_quoting_keeps_its_quotation_marks(file):
 
 def test_an_open_quotation_does_not_swallow_the_rows_of_a_tsv(file):
     content = 'id\ttext\n1\t"Never\n2\tplain\n3\tagain"\n'
-    assert tdt.read(file("a.tsv", content)).frame["text"].to_list() == ['"Never', "plain", 'again"']
+    with pytest.raises(tdt.InputError, match="line 2: a quotation opens here"):
+        tdt.read(file("a.tsv", content))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "gb18030", "utf-8-sig"])

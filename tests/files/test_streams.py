@@ -112,7 +112,7 @@ def test_one_id_for_different_stories_in_two_files(file):
 
 def test_the_digest_is_fixed_and_tells_content_apart():
     rows = [story("a", 1, topics=["t"], vector=[0.5, 1.0], n=1), story("b")]
-    assert tdt.read(rows).digest == "DIGEST"
+    assert tdt.read(rows).digest == "fb3370b0d03520412dd61934654ca996"
     changes = [
         *({"text": "about A"}, {"title": ""}, {"time": "2021-01-01T00:00:01"}, {"n": 2}),
         *({"topics": ["t", "u"]}, {"topics": []}, {"vector": [1.0, 0.5]}, {"m": 1}, {}),

@@ -77,7 +77,7 @@ def test_an_ambiguous_date_needs_the_flag(cli, file):
 
 
 def test_dates_that_contradict_each_other_or_the_flag():
-    with pytest.raises(tdt.InputError, match="row 2: .*month first, but '13/04/2021'"):
+    with pytest.raises(tdt.InputError, match=r"row 2: .*month first, but '13/04/2021'"):
         times("13/04/2021", "04/13/2021")
     with pytest.raises(tdt.InputError, match="unreadable"):
         times("04/13/2021", day_first=True)
