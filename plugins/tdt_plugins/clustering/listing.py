@@ -5,15 +5,14 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 import tdt
 from tdt_plugins.clustering.copies import copies
+from tdt_plugins.clustering.subjects import subjects
 
-TERMS = 6
 SOURCES_NAMED = 5
-LEAD_CHARACTERS = 2000
+LEAST_FOCUS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +39,18 @@ class Listing:
 
     @cached_property
     def events(self) -> pl.DataFrame:
-        """The listed events, those with the most independent sources first."""
+        """The listed events, those with the most independent sources first.
+
+        Among equals, those with a subject of their own come before runs of routine reports.
+        """
         listed = self._changed.filter(pl.col("distinct") >= self.min_size)
-        listed = listed.sort("sources", "distinct", descending=True, maintain_order=True)
+        places = tdt.places_in(listed["event"], self.members["event"])
+        about = subjects(self.stories, places, self.members["copy"].to_numpy())
+        about = about.with_columns(event=listed["event"].gather(about["event"]))
         listed = listed.with_columns(headline=tdt.Task.headlines(listed["event"], self.stories))
-        listed = listed.join(self._terms(listed["event"]), "event", "left", maintain_order="left")
+        listed = listed.join(about, "event", "left", maintain_order="left")
+        order = "sources", pl.col("focus").fill_null(0) >= LEAST_FOCUS, "distinct"
+        listed = listed.sort(order, descending=True, maintain_order=True)
         return listed.select(pl.exclude("top_sources"), "top_sources")
 
     @property
@@ -85,39 +91,3 @@ class Listing:
         status = pl.when(new).then(pl.lit("new")).otherwise(pl.lit("grown")).alias("status")
         changed = table.filter(pl.col("added") > 0)
         return changed.select("event", status, "added", pl.exclude("event", "added"))
-
-    def _terms(self, events: pl.Series) -> pl.DataFrame:
-        """The terms that most of an event's stories lead with, and few others do."""
-        leads = self.stories.frame.with_columns(pl.col("text").str.head(LEAD_CHARACTERS))
-        stream = tdt.Stream(tdt.Stories(leads))
-        view = tdt.build(
-            tdt.Sparse, {"use": "sparse", "analyzer": "by-language", "weighting": "tf-idf"}
-        )
-        counts, tokens = view.inside(stream).counts(), stream.tokens()
-        idf = np.log((len(stream) + 1) / np.maximum(np.bincount(counts.ids), 1))
-        codes = np.where(self.members["copy"], -1, tdt.places_in(events, self.members["event"]))
-        counts = counts.keep(codes[counts.story] >= 0)
-        entries = pl.DataFrame(
-            {
-                "code": codes[counts.story],
-                "term": counts.ids,
-                "weight": (1 + np.log(counts.tf)) * idf[counts.ids],
-                "word": tokens.ids[counts.first_token],
-            }
-        )
-        totals = entries.group_by("code", "term", maintain_order=True).agg(
-            pl.col("weight").sum() * pl.len(), pl.col("word").last()
-        )
-        best = totals.sort("weight", descending=True, maintain_order=True)
-        best = best.group_by("code", maintain_order=True).head(TERMS)
-        # A stem is shown as a word that gave it. A term that spans tokens is shown as it is.
-        shown = pl.DataFrame(
-            {
-                "event": events.gather(best["code"]),
-                "term": counts.vocabulary.gather(best["term"]),
-                "word": pl.Series(tokens.words, dtype=pl.String).gather(best["word"]),
-            }
-        )
-        spans = pl.col("term").str.len_chars() > pl.col("word").str.len_chars()
-        word = pl.when(spans).then("term").otherwise(pl.col("word").str.to_lowercase())
-        return shown.group_by("event").agg(terms=word.str.join(", "))

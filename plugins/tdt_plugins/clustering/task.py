@@ -34,8 +34,8 @@ class Clustering(tdt.Task):
     name = "cluster"
     key_columns: ClassVar[tuple[str, ...]] = ("story", "event")
 
-    method: Method = "nearest"
-    k: tdt.Count = 10
+    method: Method = "average"
+    k: tdt.Count = 20
     measure: Measure = "b_cubed_f1"
     costs: tdt.Costs = field(default_factory=tdt.Costs)
     min_size: tdt.Count = 2
