@@ -42,7 +42,13 @@ def test_the_measures_follow_their_definitions(seed):
     precision, recall = (((same & together).sum(1) / m.sum(1)).mean() for m in (together, same))
     (_, extra), (missed, right) = pair_confusion_matrix(truth, found)
     costs = [
-        min(1, *((found[truth == t] != c).mean() + 4.9 * (found[truth != t] == c).mean() for c in found))
+        min(
+            1,
+            *(
+                (found[truth == t] != c).mean() + 4.9 * (found[truth != t] == c).mean()
+                for c in found
+            ),
+        )
         for t in set(truth)
     ]
     measures = measured(truth.tolist(), found.tolist())
@@ -56,7 +62,10 @@ def test_the_measures_follow_their_definitions(seed):
 
 def test_stories_without_exactly_one_label_are_left_out_and_counted():
     truth, found = ["a", "a", "ab", " ", *"b" * 9], "1111222222222"
-    partial, whole = measured(truth, found).to_dict(), measured(truth, found, complete=True).to_dict()
+    partial, whole = (
+        measured(truth, found).to_dict(),
+        measured(truth, found, complete=True).to_dict(),
+    )
     assert (partial["b_cubed_f1"], partial["detection_cost"]) == (1, 0)
     assert sorted(partial["left_out"].values()) == [0, 1, 1]
     assert (whole["b_cubed_f1"], whole["detection_cost"]) == (1, pytest.approx(4.9 / 10 / 2))

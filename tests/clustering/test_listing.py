@@ -59,7 +59,9 @@ def test_tables_of_figures_come_after_a_smaller_event():
 def test_another_day_keeps_the_ids_and_lists_what_changed(cli, jsonl, tmp_path):
     days = jsonl(FIRST_DAYS, "first.jsonl"), jsonl([FIRST_DAYS[-1], *LAST_DAY], "last.jsonl")
     cli("cluster", days[0], "--system", "baseline", "--out", "before")
-    result = cli("cluster", *days, "--system", "baseline", "--since", "2024-05-09", "--out", "after")
+    result = cli(
+        "cluster", *days, "--system", "baseline", "--since", "2024-05-09", "--out", "after"
+    )
     assert "1 exact repeat" in result.output
     before, after = ((tmp_path / run / "clusters.tsv").read_text() for run in ("before", "after"))
     assert after.startswith(before)
@@ -70,7 +72,9 @@ def test_another_day_keeps_the_ids_and_lists_what_changed(cli, jsonl, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("stories", [[{"text": ""}], [{"text": ""}] * 2, [{"title": "北京大雨"}] * 2])
+@pytest.mark.parametrize(
+    "stories", [[{"text": ""}], [{"text": ""}] * 2, [{"title": "北京大雨"}] * 2]
+)
 @pytest.mark.parametrize("min_size", [1, 2])
 def test_a_tiny_undated_stream_is_listed(stories, min_size, tmp_path):
     result = cluster(stories, system="baseline", min_size=min_size, out=tmp_path)
