@@ -1,5 +1,6 @@
 """Miss and false-alarm rates, detection costs and DET curves."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -123,8 +124,8 @@ class Detection(Measures):
         shares = weights / weights.sum(axis=1, keepdims=True)
         steps = self._cost_steps
         least = [
-            np.cumsum(rows @ steps, axis=1).min(axis=1, initial=0)
-            for rows in np.array_split(shares, 1 + len(shares) * steps.shape[1] // CELLS_AT_ONCE)
+            _least_running_sum(steps @ np.ascontiguousarray(rows.T))
+            for rows in np.array_split(shares, 1 + len(shares) * steps.shape[0] // CELLS_AT_ONCE)
         ]
         found = {"min_cost": (self.costs.weights[0] + np.concatenate(least)).clip(0)}
         if self.decisions is not None:
@@ -183,33 +184,40 @@ class Detection(Measures):
             return misses, self._tally(~self.targets & accepted) / self._sizes[1]
 
     @cached_property
-    def _shares(self) -> tuple[Bools, Floats]:
-        """The trials of the topics that count, and each one's share of its topic's rate."""
-        rows = self._counted[self.topic]
-        topic = self.topic[rows]
-        return rows, 1 / np.where(self.targets[rows], self._sizes[0][topic], self._sizes[1][topic])
+    def _ranked(self) -> tuple[NDArray[np.integer[Any]], Floats, Bools, Floats]:
+        """The trials of the topics that count, best first, and each one's share of its rate."""
+        rows = np.flatnonzero(self._counted[self.topic])
+        rows = rows[np.argsort(-self.scores[rows])]
+        topic, targets = self.topic[rows], self.targets[rows]
+        shares = 1 / np.where(targets, self._sizes[0][topic], self._sizes[1][topic])
+        return topic, self.scores[rows], targets, shares
 
     @cached_property
     def _weighted_curve(self) -> Curve | None:
-        rows, shares = self._shares
-        return _sweep(self.scores[rows], self.targets[rows], shares)
+        return _sweep(*self._ranked[1:])
 
     @cached_property
     def _pooled_curve(self) -> Curve | None:
-        return _sweep(self.scores, self.targets, None)
+        order = np.argsort(-self.scores)
+        return _sweep(self.scores[order], self.targets[order], 1.0)
 
     @cached_property
     def _cost_steps(self) -> Any:
-        """Units by target scores, highest first: how a unit's cost changes as each is accepted."""
+        """Target scores by units, highest first: how a unit's cost changes as each is accepted."""
         from scipy.sparse import csr_array
 
-        rows, shares = self._shares
-        scores, targets = self.scores[rows], self.targets[rows]
-        cuts = np.unique(-scores[targets])  # the cost is always least just after a target
+        topic, scores, targets, shares = self._ranked
+        # The cost is always least just after a target's score.
+        tie = np.cumsum(np.append(False, scores[1:] != scores[:-1]))
+        has_target = np.bincount(tie[targets], minlength=tie[-1] + 1) > 0
+        cut = (np.cumsum(has_target) - has_target)[tie]
         steps = shares * np.where(targets, -self.costs.weights[0], self.costs.weights[1])
-        units = (np.cumsum(self._counted) - 1)[self.topic[rows]]
-        shape = len(self.units), len(cuts) + 1
-        return csr_array((steps, (units, np.searchsorted(cuts, -scores))), shape=shape)
+        units = (np.cumsum(self._counted) - 1)[topic]
+        shape = int(has_target.sum()) + 1, len(self.units)
+        if shape[0] * shape[1] > min(4 * len(steps), 4 * CELLS_AT_ONCE):
+            return csr_array((steps, (cut, units)), shape=shape)
+        cells = np.bincount(cut * shape[1] + units, steps, shape[0] * shape[1])
+        return csr_array(cells.reshape(shape))
 
     def _best(self, curve: Curve) -> int:
         return int(np.argmin(self.costs.of(curve.miss, curve.false_alarm)))
@@ -254,12 +262,17 @@ class Detection(Measures):
         }
 
 
-def _sweep(scores: Floats, targets: Bools, shares: Floats | None) -> Curve | None:
+def _least_running_sum(rows: Floats) -> Floats:
+    """For each column, 0 included. Adding row to row is several times faster than `cumsum`."""
+    for above, row in itertools.pairwise(rows):
+        row += above
+    return rows.min(axis=0, initial=0)
+
+
+def _sweep(scores: Floats, targets: Bools, weights: Floats | float) -> Curve | None:
+    """The scores are in falling order."""
     if targets.all() or not targets.any():
         return None
-    order = np.argsort(-scores)
-    scores, targets = scores[order], targets[order]
-    weights = 1.0 if shares is None else shares[order]
     ends_a_tie = np.append(scores[1:] != scores[:-1], True)
     hits, alarms = (np.cumsum(weights * side)[ends_a_tie] for side in (targets, ~targets))
     thresholds = np.append(np.inf, scores[ends_a_tie])

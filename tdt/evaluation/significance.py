@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def estimates(measures: Measures, resamples: int = 1000, seed: int = 0) -> dict[
     replicates: Mapping[str, Floats] = {}
     if len(names) > 1:
         weights = _bootstrap_weights(len(names), resamples, seed)
-        replicates = measures.resampled(weights[:, np.argsort(order)])
+        replicates = measures.resampled(weights.take(np.argsort(order), axis=1))
     return {
         name: Estimate(
             float(value),
@@ -137,6 +138,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
+@lru_cache(3)
 def _bootstrap_weights(units: int, resamples: int, seed: int) -> Floats:
     drawn = np.random.default_rng(seed).integers(0, units, (resamples, units))
     drawn += units * np.arange(resamples)[:, None]

@@ -55,6 +55,7 @@ def execute(
     store: Store | None = None,
     *,
     prepared: bool = False,
+    evaluate: bool = True,
 ) -> Run:
     """Runs a task. With `prepared`, the task already knows its trials in these stories."""
     check_trainable(system, training is not None)
@@ -77,7 +78,8 @@ def execute(
         "data": data.result(),
         "versions": _versions(system, task),
     }
-    return Run(task, scorer.system, stories, scores, task.evaluate(scores, stories), record)
+    measures = task.evaluate(scores, stories) if evaluate else None
+    return Run(task, scorer.system, stories, scores, measures, record)
 
 
 def _facts(stories: Stories | None) -> dict[str, Any] | None:

@@ -43,7 +43,10 @@ def with_rescorer(step):
 
 
 def test_each_stage_is_computed_once_and_never_again():
-    table = {"tasks": ["new-events", "link"], "swap": {"views.words.weighting": ["okapi", "tf-idf"]}}
+    table = {
+        "tasks": ["new-events", "link"],
+        "swap": {"views.words.weighting": ["okapi", "tf-idf"]},
+    }
     first, second = study(**table), study(**table)
     assert first.report.computed == {"run": 4, "search": 2, "terms": 1, "tokens": 1, "view": 2}
     assert second.report.computed == {}
@@ -141,13 +144,14 @@ def test_learned_state_counts_by_content():
     assert len(set(first)) == len(first)
 
 
-def test_every_systems_key_is_the_same_in_another_process():
+def test_every_systems_key_is_the_same_in_another_process_and_order():
     script = (
         "import json, tdt\nfrom tdt.experiments.cache.keys import Keys\nkeys = Keys()\n"
-        "found = {name: keys.of(tdt.load_system(name)) for name in tdt.registry.names('system')}\n"
+        "names = sorted(tdt.registry.names('system'), reverse=__name__ == '__main__')\n"
+        "found = {name: keys.of(tdt.load_system(name)) for name in names}\n"
         "found['set'] = keys.of(frozenset('the of and a'.split()))\n"
     )
-    exec(script, here := {})
+    exec(script, here := {"__name__": "here"})
     command = [sys.executable, "-c", script + "print(json.dumps(found))"]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": "7"})
     assert json.loads(output) == here["found"]

@@ -64,6 +64,8 @@ class Keys:
         self.classes: dict[str, type] = {}
         self._bare_functions: dict[Any, Any] = {}
         self._known: dict[int, tuple[Any, str]] = {}
+        self._walk: dict[int, Any] | None = None
+        self._pending: list[Any] = []
         self._paths: dict[str, str] = {}
         self._packages: dict[str, str] = {}
 
@@ -78,10 +80,13 @@ class Keys:
             return repr(str(value))
         if id(value) in above:
             return f"cycle {len(above) - above.index(id(value))}"
-        if id(value) in self._known:
+        if _is_code(value):
+            return self._code(value)
+        remembered = self._walk is None and isinstance(value, Component | Stories)
+        if remembered and id(value) in self._known:
             return self._known[id(value)][1]
         key = _digest(*self._content(value, (*above, id(value))))
-        if isinstance(value, Component | Stories):
+        if remembered:
             self._known[id(value)] = value, key
         return key
 
@@ -89,9 +94,6 @@ class Keys:
         def keys(*items: Any) -> Iterator[str]:
             return (self._key(item, above) for item in items)
 
-        if _is_code(value):
-            yield self._code(value)
-            return
         yield self._code(type(value))
         if type(value).__module__ in WITHOUT_CONTENT:
             return
@@ -171,22 +173,26 @@ class Keys:
         return self._bare_functions[name]
 
     def _code(self, start: Any) -> str:
-        """Of a class or function, and of all that it refers to."""
-        if id(start) in self._known:
-            return self._known[id(start)][1]
-        self._known[id(start)] = start, _name(start)  # code may hold instances of itself
-        found, seen, pending = [_name(start)], {id(start)}, [start]
-        while pending:
-            for item in self._references(pending.pop()):
-                while (inner := _wrapped(item)) is not None:
-                    item = inner
-                if _is_code(item):
-                    found.append(_name(item))
-                    pending += [] if id(item) in seen else [item]
-                    seen.add(id(item))
-                else:
-                    found += [self._key(item, ()), *self._files_named([item])]
-        self._known[id(start)] = start, _digest(*found)
+        """Of a class or function, and of all that it refers to.
+
+        Code that is met on the way joins this walk. So a key never depends on which came first.
+        """
+        if self._walk is not None:
+            if id(start) not in self._walk:
+                self._walk[id(start)] = start
+                self._pending.append(start)
+            return _name(start)
+        if id(start) not in self._known:
+            self._walk, self._pending, found = {id(start): start}, [start], [_name(start)]
+            try:
+                while self._pending:
+                    for item in self._references(self._pending.pop()):
+                        while (inner := _wrapped(item)) is not None:
+                            item = inner
+                        found += [self._key(item, ()), *self._files_named([item])]
+            finally:
+                self._walk = None
+            self._known[id(start)] = start, _digest(*found)
         return self._known[id(start)][1]
 
     def _references(self, code: Any) -> Iterator[Any]:

@@ -11,8 +11,9 @@ from tdt.experiments.runs import execute
 from tdt.experiments.studies.outcomes import Evaluated, Outcome
 from tdt.experiments.studies.splits import Fold
 from tdt.experiments.studies.study import Analysis
+from tdt.experiments.studies.trials import key_of
 from tdt.space import Stage
-from tdt.tasks import Task
+from tdt.tasks import DetectionTask, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,15 @@ class Job:
 
     def outcome(self, cache: Cache) -> Outcome:
         def run(task: Task, fold: Fold) -> Evaluated:
-            done = execute(task, self.system, fold.test, fold.train, cache, prepared=True)
-            return Evaluated(done.task, done.stories, done.measures, done.scores, done.record)
+            key = key_of(task, fold.test)
+            by_key = key is not None and type(task).evaluate is DetectionTask.evaluate
+            done = execute(
+                task, self.system, fold.test, fold.train, cache, prepared=True, evaluate=not by_key
+            )
+            measures = done.measures
+            if by_key and key is not None and isinstance(done.task, DetectionTask):
+                measures = done.task.measured(done.scores, key)
+            return Evaluated(task, done.stories, measures, done.scores, done.record)
 
         def compute() -> Outcome:
             return Outcome.of(list(map(run, self.tasks, self.folds)), self.analysis)

@@ -292,7 +292,11 @@ def _beside_the_study(source: Any) -> Any:
 def _corpora(section: Any, tasks: Mapping[str, Any]) -> dict[str, Corpus]:
     listed = [section] if isinstance(section, str | os.PathLike) else section
     if isinstance(listed, list | tuple):
-        section = {str(item): item for item in listed}
+        if not all(isinstance(item, str | os.PathLike) for item in listed):
+            raise InputError("a list may hold only paths and names. Use a table for each corpus.")
+        section = {os.path.basename(item): item for item in listed}
+        if len(section) < len(listed) or "" in section:
+            section = {os.fspath(item): item for item in listed}
     if not section:
         raise InputError('a study needs at least one, such as corpora = ["stories.jsonl"]')
     corpora = {}

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 
 from tdt.corpus import Groups, Ints, Stories
 from tdt.evaluation import Detection, Measures
-from tdt.tasks import DetectionTask, Task
+from tdt.tasks import DetectionTask, Key, Task
 
 ERRORS_SHOWN = 5
 MOST_GROUPS = 20
 UNKNOWN, OTHERS = "(unknown)", "(others)"
+KEYS_KEPT = 8
+
+_KEYS: WeakKeyDictionary[Stories, dict[int, tuple[Task, Key | None]]] = WeakKeyDictionary()
 
 
 class TrialTable(NamedTuple):
@@ -34,11 +38,23 @@ class TrialTable(NamedTuple):
         return story, keys["topic"].replace_strict(self.first_stories).to_numpy()
 
 
+def key_of(task: Task, stories: Stories) -> Key | None:
+    """A prepared task's right answers, which all variants share."""
+    if not isinstance(task, DetectionTask):
+        return None
+    keys = _KEYS.setdefault(stories, {})
+    if id(task) not in keys:
+        for old in list(keys)[:-KEYS_KEPT]:
+            keys.pop(old, None)
+        keys[id(task)] = task, task.key(stories)
+    return keys[id(task)][1]
+
+
 def trials_of(task: Task, stories: Stories, measures: Measures | None) -> TrialTable | None:
     """None if the task does not evaluate the trials of a key that names stories."""
-    if not isinstance(task, DetectionTask) or not isinstance(measures, Detection):
+    if not isinstance(measures, Detection):
         return None
-    keys = None if (key := task.key(stories)) is None else key.trials
+    keys = None if (key := key_of(task, stories)) is None else key.trials
     if keys is None or not np.array_equal(keys["target"].to_numpy(), measures.targets):
         return None
     if "story" not in keys and not {"a", "b"} <= set(keys.columns):
