@@ -1,11 +1,11 @@
 """The list of events, as a table and as a page."""
 
 import random
-import shutil
 
 import polars as pl
 import pytest
 
+from browser import opened
 from tdt_plugins.clustering import cluster, events
 
 HOSTILE = '=1+1 <script>document.title="run"</script> & "Norvik"'
@@ -88,21 +88,13 @@ def test_a_headline_is_no_formula(tmp_path):
 
 
 @pytest.fixture
-def chromium():
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("Chromium's driver is not installed")
-    webdriver = pytest.importorskip("selenium.webdriver")
-    options = webdriver.ChromeOptions()
-    for argument in ("--headless", "--no-sandbox", "--disable-background-networking"):
-        options.add_argument(argument)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+def chromium(tmp_path):
+    cluster(FIRST_DAYS + LAST_DAY, system="baseline", out=tmp_path)
+    with opened(tmp_path / "events.html") as browser:
         yield browser
 
 
-def test_the_page_in_a_browser(chromium, tmp_path):
-    cluster(FIRST_DAYS + LAST_DAY, system="baseline", out=tmp_path)
-    chromium.get((tmp_path / "events.html").as_uri())
-
+def test_the_page_in_a_browser(chromium):
     def shown(selector):
         return [e for e in chromium.find_elements("css selector", selector) if e.is_displayed()]
 
