@@ -14,6 +14,7 @@ from typing import Any
 
 import click
 import polars as pl
+from sklearn.metrics import roc_auc_score
 from umass import later_half
 
 import tdt
@@ -27,10 +28,21 @@ ALL_IN_ENGLISH = {
 Files = dict[str, str]
 
 
-def min_cost(task: dict[str, Any], stories: tdt.Stories, system: Any, files: Files) -> str:
+def result(task: dict[str, Any], stories: tdt.Stories, system: Any, files: Files) -> tdt.Result:
     settings = {f"annotators.english.dictionaries.{code}.file": f for code, f in files.items()}
-    metrics = tdt.run(task, stories, system=system, settings=settings).metrics or {}
+    return tdt.run(task, stories, system=system, settings=settings)
+
+
+def min_cost(task: dict[str, Any], stories: tdt.Stories, system: Any, files: Files) -> str:
+    metrics = result(task, stories, system, files).metrics or {}
     return f"{metrics['min_cost']:.3f}"
+
+
+def roc_area(pairs: str, stories: tdt.Stories, system: Any, files: Files) -> str:
+    """Tells systems apart where every minimum cost is near 1."""
+    scores = result({"use": "link", "pairs": pairs}, stories, system, files).scores
+    same = tdt.read_table(pairs, ("a", "b", "same")).truths("same")
+    return f"{roc_auc_score(same, scores['score']):.3f}"
 
 
 def pairs_by_language(stories: tdt.Stories) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -74,10 +86,10 @@ def main(parallel: tuple[str, ...], word_list: tuple[str, ...], **corpora: str) 
     ]
     cells += [("`unifiedfc-ar` link", {"use": "link", "pairs": corpora["unifiedfc_pairs"]}, arabic)]
     runs = [("native", {}), (ALL_IN_ENGLISH, trained), (ALL_IN_ENGLISH, listed)]
-    print_table(
-        ["", "Native", "Trained dictionary", "Word list"],
-        ([name, *(min_cost(task, on, *run) for run in runs)] for name, task, on in cells),
-    )
+    rows = [[name, *(min_cost(task, on, *run) for run in runs)] for name, task, on in cells]
+    areas = [roc_area(corpora["unifiedfc_pairs"], arabic, *run) for run in runs]
+    rows.append(["`unifiedfc-ar` link, ROC area", *areas])
+    print_table(["", "Native", "Trained dictionary", "Word list"], rows)
 
     ntrex = tdt.read(corpora["ntrex"])
     sources = {"trained": trained, "word list": listed, "original": {}}

@@ -92,10 +92,11 @@ def test_unusable_dictionaries_are_refused(translate, entries, message):
         translate(entries, "هزة")
 
 
-def test_a_legacy_encoding_is_refused(tmp_path):
-    (tmp_path / "words.tsv").write_bytes(b"a\tb\n" + ARABIC.encode("cp1256"))
-    with pytest.raises(tdt.InputError, match="line 2: .*(?i:utf-8)"):
+def test_a_legacy_encoding_must_be_named(tmp_path):
+    (tmp_path / "words.tsv").write_bytes(b"a\tb\t1\n" + ARABIC.encode("cp1256"))
+    with pytest.raises(tdt.InputError, match=r"line 2: the text is not UTF-8.*'encoding'"):
         read_dictionary(tmp_path / "words.tsv")
+    assert read_dictionary(tmp_path / "words.tsv", "cp1256")["foreign"][1] == "زلزال"
 
 
 def test_one_round_of_training_by_hand():

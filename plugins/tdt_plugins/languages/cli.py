@@ -20,6 +20,7 @@ def dictionary() -> None:
 @click.option(
     "--english", metavar="FILE", help="The English lines, if PARALLEL has only the foreign ones."
 )
+@click.option("--encoding", default="utf-8", show_default=True, help="The encoding of the text.")
 @click.option("--iterations", default=5, show_default=True, help="Rounds of training.")
 @click.option(
     "--min-probability", default=0.02, show_default=True, help="Drop less likely translations."

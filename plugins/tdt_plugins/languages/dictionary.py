@@ -32,12 +32,14 @@ class Dictionary(tdt.Component):
 
     Attributes:
         file: Lines of a foreign word, an English one and, optionally, P(English | foreign).
+        encoding: The file's encoding.
         top: The most English words that a story keeps.
         factor: What the sums are multiplied by.
         analyzer: Stems the headwords and the stories alike.
     """
 
     file: Path | None = None
+    encoding: str = "utf-8"
     top: tdt.Count = 500
     factor: tdt.Positive = 3.0
     analyzer: tdt.Analyzer = field(default_factory=ByLanguage)
@@ -46,7 +48,7 @@ class Dictionary(tdt.Component):
         """Each text as English words, each repeated by its frequency, the most frequent first."""
         if self.file is None:
             raise tdt.InputError(f"the dictionary for {language!r} has no file")
-        entries = read_dictionary(Path(self.file))
+        entries = read_dictionary(Path(self.file), self.encoding)
         listed = tdt.Groups.of(entries["foreign"])
         headwords = Headwords.of(self._terms(pl.Series(listed.values, dtype=pl.String), language))
         keys = headwords.keys[listed.codes]

@@ -12,9 +12,9 @@ FORMAT, VERSION = "# tdt dictionary, version ", "1"
 COLUMNS = ("foreign", "english", "probability")
 
 
-def read_lines(path: Path) -> pl.DataFrame:
+def read_lines(path: Path, encoding: str) -> pl.DataFrame:
     """Each `line`, by number, and its `text`."""
-    text = tdt.read_text(path)
+    text = tdt.read_text(path, encoding)
     lines = pl.Series("text", text.removesuffix("\n").split("\n")).str.strip_suffix("\r")
     return lines.to_frame().with_row_index("line", 1)
 
@@ -31,9 +31,12 @@ def read_pairs(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def read_dictionary(path: Path) -> pl.DataFrame:
+def read_dictionary(path: Path, encoding: str = "utf-8") -> pl.DataFrame:
     """A dictionary's rows. Without probabilities, a headword's translations are equally likely."""
-    lines = read_lines(path)
+    try:
+        lines = read_lines(path, encoding)
+    except tdt.InputError as error:  # in a run, that option is for the stories
+        raise tdt.InputError(str(error).replace("--encoding", "its 'encoding'")) from error
     if (first := lines["text"][0]).startswith(FORMAT) and first.strip() != FORMAT + VERSION:
         raise tdt.InputError(f"this tdt reads only dictionaries of version {VERSION}", path, 1)
     lines = lines.filter(~pl.col("text").str.starts_with("#"))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,7 @@ def train_dictionary(
     language: str,
     *,
     english: File | None = None,
+    encoding: str = "utf-8",
     iterations: int = 5,
     min_probability: float = 0.02,
     min_count: int = 2,
@@ -39,6 +40,7 @@ def train_dictionary(
         parallel: Pairs of a foreign sentence and its English, or a file with a tab between them.
         language: The foreign language.
         english: A file of English sentences. `parallel` then has the foreign ones, line for line.
+        encoding: The encoding of those files.
         iterations: Rounds of expectation maximisation.
         min_probability: Less likely translations are left out.
         min_count: Foreign words that occur in fewer sentences are left out.
@@ -54,7 +56,7 @@ def train_dictionary(
         f and Path(f).resolve() == Path(out).resolve() for f in (file, english)
     ):
         raise tdt.InputError("the dictionary would replace its own training text", out)
-    sentences = _sentences(parallel, english)
+    sentences = _sentences(parallel, english, encoding)
     sources, source_words = _foreign_side(sentences["foreign"], str(code))
     tokens = tdt.Tokens.of(sentences["english"])
     stems = English().analyze(tokens)
@@ -82,7 +84,8 @@ def model_one(foreign: "csr_array", english: "csr_array", iterations: int) -> "c
     from scipy.sparse import csr_array, hstack
 
     # The empty word, in every sentence, explains the English that translates nothing.
-    by_term = csr_array(hstack([foreign, csr_array(np.ones((foreign.shape[0], 1)))]).T, dtype=float)
+    empty_word = csr_array(np.ones((foreign.shape[0], 1)))
+    by_term: Any = hstack([foreign, empty_word]).T.tocsr()
     table = csr_array(by_term @ english, dtype=float)
     table.data[:] = 1
     arrays = [
@@ -122,15 +125,17 @@ def _reestimate(foreign: _Rows, english: _Rows, table: _Rows, size: int) -> None
         expected /= expected.sum()
 
 
-def _sentences(parallel: File | Iterable[tuple[str, str]], english: File | None) -> pl.DataFrame:
+def _sentences(
+    parallel: File | Iterable[tuple[str, str]], english: File | None, encoding: str
+) -> pl.DataFrame:
     if not isinstance(parallel, str | os.PathLike):
         if english is not None:
             raise tdt.InputError("with a file of English, the foreign text must be a file too")
         return pl.DataFrame(list(parallel), dict.fromkeys(COLUMNS[:2], pl.String), orient="row")
-    lines = read_lines(Path(parallel))
+    lines = read_lines(Path(parallel), encoding)
     if english is None:
         return read_pairs(Path(parallel), lines)
-    others = read_lines(Path(english))
+    others = read_lines(Path(english), encoding)
     if others.height != lines.height:
         cause = f"it has {others.height:,} lines, but {parallel} has {lines.height:,}"
         raise tdt.InputError(cause, english)

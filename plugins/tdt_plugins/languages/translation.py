@@ -20,9 +20,9 @@ class Translate(tdt.Annotator):
     `translation` field. A story with neither a language nor a translation counts as English.
 
     Attributes:
-        dictionaries: A table for each language, with `file`, and optionally `top` (the most
-            English words that a story keeps) and `factor` (what summed probabilities are
-            multiplied by).
+        dictionaries: A table for each language, with `file`, and optionally `encoding`, `top`
+            (the most English words that a story keeps) and `factor` (what summed probabilities
+            are multiplied by).
         untranslated: What a story with no way into English causes. "error" stops the run;
             "error-if-mixed" stops it only if the stream has several languages; "unrelated"
             leaves its English empty, so that it matches nothing there.
