@@ -1,6 +1,6 @@
 """How often the test calls equally good systems different, and how often intervals hold the truth.
 
-    python benchmarks/calibration.py [--studies N]
+python benchmarks/calibration.py [--studies N]
 """
 
 import argparse
@@ -32,7 +32,9 @@ def systems(
     return found
 
 
-def simulate(task: str, topics: int, studies: int, resamples: int = 1000, population: int = POPULATION_TRIALS) -> list[dict[str, object]]:
+def simulate(
+    task: str, topics: int, studies: int, resamples: int = 1000, population: int = POPULATION_TRIALS
+) -> list[dict[str, object]]:
     """Two equal systems and a better one, on many samples of topics."""
     draw, shape, gaps = np.random.default_rng(0), SHAPES[task], (0.0, 0.0, 0.4)
     truth = [one.values() for one in systems(draw, population // sum(shape), shape, gaps)]

@@ -15,7 +15,9 @@ def opened(page):
         pytest.skip("needs chromium and chromedriver")
     options = webdriver.ChromeOptions()
     options.binary_location = program
-    for flag in "headless=new no-sandbox disable-dev-shm-usage disable-background-networking".split():
+    for (
+        flag
+    ) in "headless=new no-sandbox disable-dev-shm-usage disable-background-networking".split():
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

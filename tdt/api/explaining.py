@@ -132,7 +132,8 @@ def _steps(system: System) -> Iterator[tuple[str, System]]:
         yield "with adaptation", (grown := replace(grown, adaptation=system.adaptation))
     steps = system.rescorers
     for label in sorted(
-        steps, key=lambda n: (not isinstance(steps[n], PairFactor), not isinstance(steps[n], Reranker))
+        steps,
+        key=lambda n: (not isinstance(steps[n], PairFactor), not isinstance(steps[n], Reranker)),
     ):
         chosen = {n: step for n, step in steps.items() if n == label or n in grown.rescorers}
         yield f"with rescorers.{label}", (grown := replace(grown, rescorers=chosen))

@@ -13,7 +13,7 @@ from tdt.api.scoring import _task_of, evaluate
 from tdt.base import InputError, registry
 from tdt.components import System
 from tdt.components.building import as_table
-from tdt.corpus import Stories, read_table
+from tdt.corpus import Stories, Table, read_table
 from tdt.corpus.frames import is_frame
 from tdt.evaluation import Measures
 from tdt.experiments import Spec, SpecSource, StoriesSource
@@ -23,7 +23,7 @@ from tdt.experiments.studies.study import DEFAULT_TASKS, Study
 from tdt.experiments.studies.variants import Variant
 from tdt.report import output_folder
 from tdt.report.studies.report import Comparison, Report
-from tdt.tasks import Task
+from tdt.tasks import DetectionTask, Task
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any] | Study
 Folder = str | os.PathLike[str] | None
@@ -101,17 +101,22 @@ def compare(
         options: Those of `tdt.read`, and a study's `title`, `measure`, `reference`, `resamples`,
             `alpha`, `seed` and `breakdown`.
     """
-    variants, (reading, analysis) = _variants(systems), split_read_options(options)
-    scored = list(dict.fromkeys(task for variant in variants for task in variant.scores))
+    reading, analysis = split_read_options(options)
     name = getattr(stories, "name", None) if isinstance(stories, Stories) else stories
     corpus = {"stories": stories, "train": train, "split": split, "complete": complete}
     label = os.path.basename(name) if isinstance(name, str | os.PathLike) else ""
     table = {
         "title": "Comparison of systems",
         **analysis,
-        "tasks": tasks or scored or DEFAULT_TASKS,
+        "tasks": tasks or DEFAULT_TASKS,
         "corpora": {label or "stories": {**corpus, **reading}},
     }
+    named = [getattr(task["use"], "name", task["use"]) for task in Study.of(table).tasks.values()]
+    # Only a detection task can be told from a table's columns.
+    only = named[0] if len(named) == 1 and named[0] not in DEFAULT_TASKS else None
+    variants = [_variant(name, source, only) for name, source in _named(systems).items()]
+    if not tasks and (scored := [task for variant in variants for task in variant.scores]):
+        table["tasks"] = list(dict.fromkeys(scored))
     for_tasks = {"task": parameters or {}}
     variants = [replace(one, changes=(*one.changes, for_tasks)) for one in variants]
     study = replace(Study.of(table), variants=variants)
@@ -123,19 +128,19 @@ def compare(
     return ablate(study, out=out, jobs=jobs, scheduler=scheduler, cache=cache)
 
 
-def _variants(systems: Sequence[Any] | Mapping[str, Any]) -> list[Variant]:
+def _named(systems: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(systems, str) or not len(systems):
         raise InputError("a comparison needs a list of systems")
     if isinstance(systems, Mapping):
-        return [_variant(str(name), source) for name, source in systems.items()]
-    variants: dict[str, Variant] = {}
+        return {str(name): source for name, source in systems.items()}
+    named: dict[str, Any] = {}
     for source in systems:
         name = stem = _name(source)
         repeats = 1
-        while name in variants:
+        while name in named:
             name = f"{stem} ({(repeats := repeats + 1)})"
-        variants[name] = _variant(name, source)
-    return list(variants.values())
+        named[name] = source
+    return named
 
 
 def _name(source: Any) -> str:
@@ -144,13 +149,13 @@ def _name(source: Any) -> str:
     return source.name if isinstance(source, System) else str(Spec.of(source).table()["name"])
 
 
-def _variant(name: str, source: Any) -> Variant:
+def _variant(name: str, source: Any, task: str | None) -> Variant:
     if not _holds_scores(source):
         return Variant(name, ({"system": source},))
     if not is_frame(source) and Path(source).is_dir():
         source = Path(source) / "scores.tsv"
-    table = read_table(source, ("score",))
-    return Variant(name, scores={_task_of(table): table})
+    table = read_table(source, () if task else ("score",))
+    return Variant(name, scores={task or _task_of(table): table})
 
 
 def _holds_scores(source: Any) -> bool:
@@ -161,6 +166,9 @@ def _holds_scores(source: Any) -> bool:
     return not is_system and (path.exists() or bool(path.suffix))
 
 
-def _measured(scores: Any, task: Task, stories: Stories) -> Measures:
-    parameters = {name: value for name, value in as_table(task).items() if name != "use"}
-    return evaluate(scores, stories, task=task.name, **parameters)
+def _measured(table: Table, task: Task, stories: Stories) -> Measures | None:
+    if isinstance(task, DetectionTask):
+        parameters = {name: value for name, value in as_table(task).items() if name != "use"}
+        return evaluate(table, stories, task=task.name, **parameters)
+    numbers = {"score": table.numbers("score")} if "score" in table else {}
+    return task.prepare(stories).evaluate(table.frame.with_columns(**numbers), stories)

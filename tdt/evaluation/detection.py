@@ -210,7 +210,7 @@ class Detection(Measures):
         # The cost is always least just after a target's score.
         tie = np.cumsum(np.append(False, scores[1:] != scores[:-1]))
         has_target = np.bincount(tie[targets], minlength=tie[-1] + 1) > 0
-        cut = (np.cumsum(has_target) - has_target)[tie]
+        cut: NDArray[np.int64] = (np.cumsum(has_target) - has_target)[tie]
         steps = shares * np.where(targets, -self.costs.weights[0], self.costs.weights[1])
         units = (np.cumsum(self._counted) - 1)[topic]
         shape = int(has_target.sum()) + 1, len(self.units)

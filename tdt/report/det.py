@@ -43,8 +43,13 @@ def det_plot(
         lines += axes.plot([], [], marker, color="grey")
         labels.append(label)
     beside = len(systems) > LEGEND_INSIDE
-    corner, anchor = ("upper left", (1.01, 1)) if beside else ("upper right", (1, 1))
-    legend = axes.legend(lines, labels, loc=corner, bbox_to_anchor=anchor, fontsize="small")
+    legend = axes.legend(
+        lines,
+        labels,
+        loc="upper left" if beside else "upper right",
+        bbox_to_anchor=(1.01 if beside else 1, 1),
+        fontsize="small",
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
     figure = axes.get_figure(root=True)

@@ -207,7 +207,9 @@ def test_the_command_clears_only_the_results(cli):
 
 
 def test_a_single_run_neither_loads_nor_writes_the_cache():
-    script = "import sys, tdt; tdt.link; print([m for m in sys.modules if '.studies' in m or '.cache.' in m])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    script = "import sys, tdt; tdt.link; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "tdt.api.tasks" in loaded
+    assert not any(name in loaded for name in (".studies", "experiments.cache", "joblib"))
     tdt.link("synthetic")
     assert tdt.cache_contents() == []

@@ -191,7 +191,9 @@ def test_costs_are_split_by_group():
     found = results.report.breakdown
     assert set(found.filter(task="link", by=by[0])["group"]) == {"de-de", "de-en", "en-en"}
     run = tdt.track(rows, system="baseline")
-    assert set(found.filter(task="track").group_by("by").agg(pl.sum("trials"))["trials"]) == {run.scores.height}
+    assert set(found.filter(task="track").group_by("by").agg(pl.sum("trials"))["trials"]) == {
+        run.scores.height
+    }
     kinds = {row["topics"][0]: row["category"] for row in rows}
     own = [c["actual_cost"] for t, c in run.metrics["per_topic"].items() if kinds[t] == "kind1"]
     expected = np.mean([cost for cost in own if cost is not None])
@@ -217,3 +219,21 @@ def test_a_task_without_labels_or_costs_is_studied_through_its_measures():
     alone = [tdt.run({"use": "search", **search, "depth": d}, stories) for d in (1000, 1)]
     assert results["map"].to_list() == [run.metrics["map"] for run in alone]
     assert results.select("min_cost", "measure", "wins", "losses").row(1) == (None, "map", 0, 1)
+
+
+def test_another_tools_clusters_need_no_scores():
+    theirs = tdt.run("cluster", "synthetic", system="baseline").scores.select("story", "event")
+    results = tdt.compare("synthetic", ["baseline", theirs], tasks="cluster", jobs=1)
+    assert results.select("difference", "p").row(1) == (0, 1)
+
+
+def test_a_ready_made_system_adds_only_its_own_changes():
+    base = tdt.load_system("baseline", settings={"views.words.weighting": "okapi"})
+    results = study(system=base, add_one=["baseline-decay"])
+    run = tdt.link("synthetic", system=base, settings=DECAY)
+    assert results.select("min_cost", "actual_cost").row(1) == costs(run)
+
+
+def test_stories_without_labels_are_refused_before_any_run():
+    with pytest.raises(tdt.InputError, match="needs labels"):
+        study(corpora={"s": {"stories": texts("a b", "b c")}}, tasks=["new-events"])

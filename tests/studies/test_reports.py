@@ -17,7 +17,9 @@ TITLE = f"{SCRIPT} =1+1 50%_a&b"
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    stories = [row | {"title": f"<img src=x onerror=alert({i})>"} for i, row in enumerate(random_stream(3))]
+    stories = [
+        row | {"title": f"<img src=x onerror=alert({i})>"} for i, row in enumerate(random_stream(3))
+    ]
     changes = ({"rescorers.decay": {"use": "time-decay", "half_life": 2**n}} for n in range(5))
     table = {
         "title": TITLE,
@@ -67,7 +69,9 @@ def test_the_latex_table_compiles_and_keeps_its_text(saved, tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    text = " ".join(subprocess.check_output(["pdftotext", tmp_path / "paper.pdf", "-"]).decode().split())
+    text = " ".join(
+        subprocess.check_output(["pdftotext", tmp_path / "paper.pdf", "-"]).decode().split()
+    )
     for words in ("<script>", "=1+1", "50%", "a&b", "[x]", "15 topics", "paired"):
         assert words in text
     assert rf"\textbf{{{results['min_cost'].min():.4f}}}" in results.report.latex()

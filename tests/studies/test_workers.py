@@ -97,7 +97,9 @@ def test_a_worker_that_dies_loses_only_its_variant(folder, expected, monkeypatch
     corpus = {"stories": "synthetic", "split": {"folds": 2}}
     table = {"corpora": {"s": corpus}, "tasks": "link", "resamples": 100}
     with pytest.warns(tdt.FailedVariantWarning, match="crashed"):
-        found = tdt.ablate(table | {"add_one": {"own": {"rescorers.own": "fragile:Fragile"}}}, jobs=2)
+        found = tdt.ablate(
+            table | {"add_one": {"own": {"rescorers.own": "fragile:Fragile"}}}, jobs=2
+        )
     assert found["min_cost"].to_list() == [expected["min_cost"][1], None]
 
 

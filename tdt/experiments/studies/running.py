@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tdt.base import execution
+from tdt.base import InputError, execution
 from tdt.corpus import Stories
 from tdt.evaluation import Measures
 from tdt.experiments.cache.folder import results_folder
@@ -15,9 +15,9 @@ from tdt.experiments.studies.jobs import Job, failed
 from tdt.experiments.studies.outcomes import Evaluated, Outcome, check_breakdown
 from tdt.experiments.studies.splits import Fold
 from tdt.experiments.studies.study import Analysis, Cell, Study
-from tdt.tasks import Task
+from tdt.tasks import DetectionTask, Task
 
-Evaluate = Callable[[Any, Task, Stories], Measures]
+Evaluate = Callable[[Any, Task, Stories], Measures | None]
 """Measures another tool's scores for a task."""
 
 
@@ -76,6 +76,7 @@ def _planned(
         try:
             if (key := (cell.corpus, store.keys.of(cell.task))) not in prepared:
                 prepared[key] = tuple(cell.task.prepare(fold.test) for fold in own)
+                _check_judged(prepared[key][0], own[0].test)
         except Exception as error:
             if cell.variant is cells[0].variant:  # then the study itself is at fault
                 raise
@@ -93,3 +94,6 @@ def _planned(
         yield Outcome.of(measured, analysis)
 
 
+def _check_judged(task: Task, stories: Stories) -> None:
+    if isinstance(task, DetectionTask) and not stories.labelled.any() and not task.key(stories):
+        raise InputError(f"{task.name} needs labels in 'topics' to evaluate against", stories.name)

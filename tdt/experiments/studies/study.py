@@ -153,14 +153,13 @@ class Study:
         with _within(f"variant {variant.name!r}"):
             spec, task_changes = _applied(self.base, variant.changes)
             systems: dict[str, System] = {}
-            unused, known = set(task_changes), set()
+            known: set[str] = set()
             for name, corpus in self.corpora.items():
                 for label, table in self.tasks.items():
                     if (own := corpus.tasks.get(label, {})) is False:
                         continue
                     table = merged(table, own)
                     known |= (fields := parameters(_task_class(table)).keys())
-                    unused -= fields
                     for key in filter(fields.__contains__, task_changes):
                         for value in task_changes[key]:
                             table = merged(table, {key: value})
@@ -173,7 +172,7 @@ class Study:
                         systems[task.name] = spec.system(task.name)
                     _check_trainable(systems[task.name], name, corpus)
                     yield Cell(variant, name, label, task, systems[task.name])
-            for key in unused:
+            for key in task_changes.keys() - known:
                 raise InputError("task: " + unknown("parameter", key, known))
 
     def _check_present(self, addresses: Sequence[str]) -> None:
@@ -226,7 +225,9 @@ def _applied(spec: Spec, changes: Sequence[Change]) -> tuple[Spec, dict[str, lis
     for change in changes:
         parents = change.get("extends", [])
         for parent in parents if isinstance(parents, list | tuple) else [parents]:
-            added = [layer for layer in Spec.of(parent).layers if layer not in spec.layers]
+            # The first of several layers is a whole system, which would undo the base's choices.
+            layers = Spec.of(parent).layers
+            added = [layer for layer in layers[len(layers) > 1 :] if layer not in spec.layers]
             spec = replace(spec, layers=(*spec.layers, *added))
         for address, value in change.items():
             first, *rest = address.split(".")
