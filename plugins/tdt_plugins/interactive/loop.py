@@ -14,7 +14,7 @@ from tdt_plugins.interactive.schedules import Buffers
 from tdt_plugins.interactive.users import Reply, Session
 
 # Scores ahead are thrown away when the topic changes, which is likeliest just after it has.
-SMALLEST_BLOCK, BLOCK_GROWTH = 128, 6
+SMALLEST_BLOCK, BLOCK_GROWTH = 64, 4
 
 Score = Callable[[tdt.Topic, tdt.Ints], tdt.Floats]
 
