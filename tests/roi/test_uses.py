@@ -149,11 +149,18 @@ def test_a_short_story_is_never_new_and_never_a_match():
 
 @pytest.mark.parametrize(
     ("run", "classifier", "entities"),
-    [(1, "boosting", True), (2, "boosting", False), (3, "naive-bayes", True), (4, "naive-bayes", False)],
+    [
+        (1, "boosting", True),
+        (2, "boosting", False),
+        (3, "naive-bayes", True),
+        (4, "naive-bayes", False),
+    ],
 )
 def test_the_papers_runs_classify_a_story_by_its_translation(run, classifier, entities):
     quake, vote = "An earthquake and a landslide hit the city.", "The city votes in an election."
-    stories = texts("发生地震", vote, quake, language=["zh", "en", "en"], translation=[quake, None, None])
+    stories = texts(
+        "发生地震", vote, quake, language=["zh", "en", "en"], translation=[quake, None, None]
+    )
     scorer = scorer_for(stories, system=f"umass-ri{run}")
     spec = scorer.system.annotators["roi"].ready()[1].spec
     assert (spec["use"], spec["entities"]) == (classifier, entities)

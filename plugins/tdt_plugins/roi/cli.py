@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import tdt
-from tdt.cli import jobs_option, out_option, stories_argument
+from tdt.cli import jobs_option, out_option, reading_options, stories_argument
 
 model_option = click.option(
     "--model",
@@ -26,6 +26,22 @@ set_option = click.option(
 )
 
 
+def _call(
+    name: str,
+    stories: Any,
+    classifier: str,
+    settings: dict[str, Any],
+    out: str | None,
+    jobs: int | None,
+    **reading: Any,
+) -> Any:
+    from tdt_plugins.roi import api
+
+    chosen = api.load(classifier, settings)  # a mistake here must not wait for the stories
+    with tdt.execution(jobs):
+        return getattr(api, name)(tdt.read(stories, **reading), chosen, out=out)
+
+
 @click.group()
 def roi() -> None:
     """Train and apply classifiers of a story's kind (its rule of interpretation)."""
@@ -42,13 +58,11 @@ def roi() -> None:
     help="naive-bayes, boosting, scikit-learn, or a plugin's.",
 )
 @set_option
+@reading_options
 @jobs_option
-def train(jobs: int | None, **options: Any) -> None:
+def train(**options: Any) -> None:
     """Train a classifier on the stories' `category`, and save its model."""
-    from tdt_plugins.roi import api
-
-    with tdt.execution(jobs):
-        _, model = api.train(**options).ready()
+    _, model = _call("train", **options).ready()
     click.echo(
         f"Trained on {len(model.digests):,} distinct stories in {len(model.classes)} classes. "
         f"Saved {tdt.printable(options['out'])}."
@@ -60,13 +74,11 @@ def train(jobs: int | None, **options: Any) -> None:
 @model_option
 @click.option("--out", type=click.Path(file_okay=False), help="A folder for roi-metrics.json.")
 @set_option
+@reading_options
 @jobs_option
-def evaluate(jobs: int | None, **options: Any) -> None:
+def evaluate(**options: Any) -> None:
     """Show accuracy, average precision and confusions against the stories' `category`."""
-    from tdt_plugins.roi import api
-
-    with tdt.execution(jobs):
-        click.echo(api.evaluate(**options))
+    click.echo(_call("evaluate", **options))
 
 
 @roi.command()
@@ -74,13 +86,11 @@ def evaluate(jobs: int | None, **options: Any) -> None:
 @model_option
 @out_option
 @set_option
+@reading_options
 @jobs_option
-def label(jobs: int | None, **options: Any) -> None:
+def label(**options: Any) -> None:
     """Write each story's class and probabilities to labels.tsv."""
-    from tdt_plugins.roi import api
-
-    with tdt.execution(jobs):
-        classes = api.label(**options)["roi"].fill_null("(unclassified)")
+    classes = _call("label", **options)["roi"].fill_null("(unclassified)")
     sizes = classes.value_counts(name="stories").sort("stories", "roi", descending=[True, False])
     click.echo(tdt.text_table(sizes.to_dicts()))
 
