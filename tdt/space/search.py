@@ -13,10 +13,11 @@ from tdt.corpus import Floats, Ints
 from tdt.space.index import TIERS, Segment, first_posting
 from tdt.space.kernels import at, fixed, kernel, rough_kernel, scratch, signed
 from tdt.space.ranking import Neighbours, offer
-from tdt.space.vectors import Vectors, dot, scatter
+from tdt.space.vectors import Vectors, dot, kth_greatest, scatter
 
 SEGMENT_STORIES = 16384  # its partial sums stay in the processor's cache
-QUERIES_A_CALL = 256
+QUERIES_A_CALL = 512
+LONG_LIST = 100
 BLOCK = 128  # stories that share one bound
 MARGIN = 1e-4  # far above float32's rounding, relative to the two norms
 NEARLY = np.float32(0.99999)
@@ -48,8 +49,9 @@ def search(
         needed = [s for s in spans if s.stop > first[batch.start] and s.start < end[batch.stop - 1]]
         index = {span.start: index[span.start] for span in needed if span.start in index}
         index = {segment.first: segment for segment in parallel_map(indexed, needed)}
-        calls = range(batch.start, batch.stop, QUERIES_A_CALL)
-        slices = [slice(start, min(start + QUERIES_A_CALL, batch.stop)) for start in calls]
+        size = min(QUERIES_A_CALL, 1 + len(rows) // 8)
+        calls = range(batch.start, batch.stop, size)
+        slices = [slice(start, min(start + size, batch.stop)) for start in calls]
         parallel_map(run, slices, "Comparing")
     return found.in_order()
 
@@ -89,8 +91,11 @@ def _search(
                 continue  # cheaper to add the rest than to bound it
             rest, norm = segment.rests[tier, low:high], np.float32(np.sqrt(squares[tier]))
             _bound_blocks(partial, rest, norm, bounds, 0, len(bounds))
-            # The likeliest stories first, to raise the score to beat.
-            for _ in range(min(len(best[i]), len(bounds))):
+            # Raise the score to beat: by the likeliest stories, or for a long list by the sums.
+            least, long_list = 0.0, len(best[i]) > LONG_LIST
+            if long_list and work[tier] == 0 and len(best[i]) < high - low:
+                least = kth_greatest(partial.astype(np.float64), len(best[i])) - 2 * margin
+            for _ in range(0 if long_list else min(len(best[i]), len(bounds))):
                 story = _take_likeliest(partial, rest, norm, bounds, _bar(scores[i], margin))
                 if story < 0:
                     break
@@ -99,14 +104,14 @@ def _search(
                 budget = (work[tier] - work[tier + 1] + (high - low) / 4) / exact_cost
                 if _too_many_left(partial, rest, norm, bounds, _bar(scores[i], margin), budget):
                     continue
-            bar = _bar(scores[i], margin)
+            bar = max(_bar(scores[i], margin), np.float32(least))
             for block, bound in enumerate(bounds):
                 if bound >= bar:
                     for story in range(block * BLOCK, min(block * BLOCK + BLOCK, high - low)):
                         if partial[at(story)] + norm * rest[at(story)] >= bar:
                             score = dot(stories, base + story, dense)
                             offer(best[i], scores[i], base + story, score)
-                            bar = _bar(scores[i], margin)
+                            bar = max(bar, _bar(scores[i], margin))
             break
         scatter(queries, row, dense, 0.0)
 

@@ -66,7 +66,7 @@ def _keep_top(weights: Floats, starts: Ints, k: int) -> None:
 def _zero_all_but_top(weights: Floats, k: int) -> None:
     if len(weights) <= k:
         return
-    least, room = _kth_greatest(weights.copy(), k), k
+    least, room = kth_greatest(weights.copy(), k), k
     for weight in weights:
         room -= weight > least
     for i, weight in enumerate(weights):
@@ -77,7 +77,7 @@ def _zero_all_but_top(weights: Floats, k: int) -> None:
 
 
 @kernel
-def _kth_greatest(values: Floats, k: int) -> float:
+def kth_greatest(values: Floats, k: int) -> float:
     """Quickselect. numba's own `partition` takes seconds to compile."""
     low, high = 0, len(values) - 1
     while low < high:

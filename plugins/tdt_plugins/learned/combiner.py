@@ -11,7 +11,7 @@ import numpy as np
 
 import tdt
 from tdt_plugins.learned import shipped
-from tdt_plugins.learned.model import Batch, Model
+from tdt_plugins.learned.model import Batch, Model, Term
 from tdt_plugins.learned.signals import Pairs, Signal, gathered
 
 BATCH_PAIRS = 4096
@@ -28,7 +28,7 @@ class Combiner(tdt.Component, ABC):
     signals: dict[str, Signal] = field(default_factory=dict)
     time: bool = True
     weights: Path | None = None
-    pull: tdt.Positive = 10.0
+    pull: tdt.Positive = 20.0
     trained: Mapping[str, Model] | None = tdt.learned()
 
     def __post_init__(self) -> None:
@@ -44,24 +44,31 @@ class Combiner(tdt.Component, ABC):
         if self.trained is not None:
             return self.trained
         tables = shipped.load(self.weights, self.part)
-        return {name: Model.from_json(table) for name, table in tables.items()}
+        return {
+            name: Model(table["intercept"], {n: Term(*term) for n, term in table["terms"].items()})
+            for name, table in tables.items()
+        }
 
     def needs_training(self) -> bool:
         """A signal that the weights do not know would silently count for nothing."""
-        known = {name.partition(".")[0] for model in self.models.values() for name in model.names}
-        return self.trained is None and not known.issuperset(self.signals)
+        known = {name.partition(".")[0] for model in self.models.values() for name in model.terms}
+        used = (label for label, s in self.signals.items() if self.time or not s.uses_time)
+        return not known.issuperset(used)
 
     def fit(self, training: tdt.Stream) -> Self:
-        return self.fitted([training], self.pull, 3 * self.pull)
+        if (fitted := self.fitted([training], self.pull)).needs_training():
+            cause = "a new signal needs training stories with topics of two stories or more"
+            raise tdt.InputError(cause, training.stories.name)
+        return fitted
 
-    def fitted(self, streams: Sequence[tdt.Stream], pull: float, unit_pull: float) -> Self:
+    def fitted(self, streams: Sequence[tdt.Stream], pull: float) -> Self:
         models = dict(self.models)
         for purpose in self.purposes:
             for mode, timed in MODES.items():
                 if self.time or not timed:
                     name = f"{purpose}, {mode}"
                     batches = [self.batch(stream, purpose, timed) for stream in streams]
-                    models[name] = models[name].fitted(batches, pull, unit_pull)
+                    models[name] = models[name].fitted(batches, pull)
         return replace(self, trained=models)
 
     def logits(self, pairs: Pairs, purpose: str) -> tdt.Floats:

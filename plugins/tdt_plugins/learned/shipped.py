@@ -1,10 +1,15 @@
 """The file of learned numbers. It holds no vocabulary and no text."""
 
+import base64
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import tdt
+from tdt_plugins.roi.model import text_digests
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("weights.json")
@@ -22,6 +27,17 @@ def load(path: Path | None, part: str) -> Any:
     if version != FORMAT:
         raise tdt.InputError(f"its format is {version}, but this release reads {FORMAT}", path)
     return found
+
+
+def fingerprints(corpora: Sequence[tdt.Stories]) -> str:
+    """Digests of the training texts, so that a run on any of them can be marked."""
+    digests = np.unique(np.concatenate([text_digests(stories) for stories in corpora]))
+    return base64.b64encode(digests.tobytes()).decode()
+
+
+def seen_in_training(path: Path | None, stories: tdt.Stories) -> int:
+    digests = np.frombuffer(base64.b64decode(load(path, "training")), "<u8")
+    return int(np.isin(text_digests(stories), digests).sum())
 
 
 def save(path: Path, **parts: Any) -> None:

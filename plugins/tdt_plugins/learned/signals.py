@@ -76,7 +76,7 @@ class Similarity(Signal):
 
     def features(self, pairs: Pairs) -> Features:
         similarity = pairs.similarity(self.view)
-        return {"plain": similarity, "log": log(similarity)}
+        return {"log": log(similarity), "plain": similarity}
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,26 @@ class SameValue(Signal):
         same = groups.codes[pairs.earlier] == groups.codes[pairs.later]
         known = groups.known
         return {"same": np.where(known[pairs.earlier] & known[pairs.later], same, np.nan)}
+
+
+@dataclass(frozen=True)
+class Value(Signal):
+    """Each of the two stories' numbers in a column.
+
+    Attributes:
+        column: The column's name.
+    """
+
+    column: str = "unseen"
+
+    def needs(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def features(self, pairs: Pairs) -> Features:
+        values = pairs.stream.column(self.column)
+        if values.dtype.kind not in "biuf" or values.shape != (len(pairs.stream),):
+            raise tdt.InputError(f"the column {self.column!r} must hold a number for each story")
+        return {"earlier": values[pairs.earlier], "later": values[pairs.later]}
 
 
 @dataclass(frozen=True)

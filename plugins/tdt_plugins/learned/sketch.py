@@ -25,10 +25,14 @@ class Sketch(tdt.ViewMaker):
         return (self.view,)
 
     def make(self, stream: tdt.Stream) -> tdt.View:
-        view = stream.view(self.view)
-        if not isinstance(view, tdt.SparseView):
-            raise tdt.InputError(f"a sketch needs {self.view!r} sparse, with weights that stay put")
-        return sketch_of(view, self.top)
+        return sketch_of(settled(stream, self.view), self.top)
+
+
+def settled(stream: tdt.Stream, name: str) -> tdt.SparseView:
+    view = stream.view(name)
+    if not isinstance(view, tdt.SparseView):
+        raise tdt.InputError(f"the view {name!r} must be sparse, with arrival or fixed statistics")
+    return view
 
 
 def sketch_of(view: tdt.SparseView, top: int = TOP) -> tdt.SparseView:

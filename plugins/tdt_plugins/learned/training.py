@@ -1,9 +1,12 @@
 """Trains the learned parts of a system from nothing, on several labelled streams at once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import polars as pl
 
 import tdt
 from tdt_plugins.learned import shipped
@@ -13,33 +16,40 @@ from tdt_plugins.learned.model import Model
 from tdt_plugins.learned.weighting import FEATURES, PLAIN_TF_IDF, LearnedWeighting
 from tdt_plugins.learned.weighting_fit import Problem, fitted_theta
 
-WEIGHTING_PULL = 60.0
-PULL, UNIT_PULL = 5.0, 5.0
-UNITS = 8
+WEIGHTING_PULL, PULL = 80.0, 40.0
+BIG_TOPIC, THINNED_TO = 4, 2.2
 
 
 def train_weights(system: tdt.System, corpora: Sequence[tdt.Stories], out: Path) -> None:
     """Writes a file for the `weights` parameter of the weighting, `antecedents` and `fusion`."""
-    pipelines = [tdt.Pipeline(system, stories) for stories in corpora]
-    parts: dict[str, Any] = {}
+    streams = [*corpora, *(other for stories in corpora for other in _other_densities(stories))]
+    pipelines = [tdt.Pipeline(system, stories) for stories in streams]
+    parts: dict[str, Any] = {"training": shipped.fingerprints(corpora)}
     for address, step in system.steps().items():
         fitted: tdt.Component
+        seen = (pipeline.stream(step, address, labels=True) for pipeline in pipelines)
         if isinstance(step, tdt.Sparse) and isinstance(step.weighting, LearnedWeighting):
             plain = replace(step.weighting, trained=PLAIN_TF_IDF)
-            streams = [pipeline.stream(step, address, labels=True) for pipeline in pipelines]
-            problems = [Problem.of(plain, step.inside(stream)) for stream in streams]
+            problems = [Problem.of(plain, step.inside(next(seen))) for _ in corpora]
             theta = fitted_theta(problems, PLAIN_TF_IDF, WEIGHTING_PULL)
             fitted = replace(step, weighting=replace(plain, trained=theta))
             rows = (dict(zip(FEATURES, row, strict=True)) for row in theta.tolist())
             parts["weighting"] = dict(zip(FAMILIES, rows, strict=True))
         elif isinstance(step, Combiner):
-            blank = {f"{p}, {mode}": Model.blank(UNITS) for p in step.purposes for mode in MODES}
-            streams = [pipeline.stream(step, address, labels=True) for pipeline in pipelines]
-            fitted = replace(step, trained=blank).fitted(streams, PULL, UNIT_PULL)
-            parts[step.part] = {name: model.to_json() for name, model in fitted.models.items()}
+            blank = {f"{purpose}, {mode}": Model() for purpose in step.purposes for mode in MODES}
+            fitted = replace(step, trained=blank).fitted(list(seen), PULL)
+            parts[step.part] = {name: asdict(model) for name, model in fitted.models.items()}
         else:
             continue
         system = system.with_step(address, fitted)
         for pipeline in pipelines:
             pipeline.system = system
     shipped.save(out, **parts)
+
+
+def _other_densities(stories: tdt.Stories) -> list[tdt.Stories]:
+    """The stream with only its big topics, and with every topic thinned. Users' news varies so."""
+    labels, sizes = stories.memberships(), np.ones(len(stories))
+    sizes[labels["story"]] = labels.select(pl.len().over("topic")).to_series()
+    thinned = np.random.default_rng(0).random(len(stories)) < np.minimum(0.6, THINNED_TO / sizes)
+    return [stories.select(kept) for kept in (sizes >= BIG_TOPIC, thinned) if kept.any()]

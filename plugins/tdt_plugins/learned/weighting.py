@@ -44,7 +44,7 @@ class LearnedWeighting(tdt.Weighting):
     """
 
     weights: Path | None = None
-    pull: tdt.Positive = 10.0
+    pull: tdt.Positive = 20.0
     top: tdt.Count | None = None
     trained: tdt.Floats | None = tdt.learned()
 
@@ -61,6 +61,10 @@ class LearnedWeighting(tdt.Weighting):
 
         problem = Problem.of(self, training)
         return replace(self, trained=fitted_theta([problem], self.theta, self.pull))
+
+    def trained_on(self, stories: tdt.Stories) -> int:
+        """How many of these stories the file of weights was trained on."""
+        return shipped.seen_in_training(self.weights, stories)
 
     def tallies(self, counts: tdt.Counts, stream: tdt.ViewStream) -> Mapping[str, tdt.Floats]:
         capitalised = _attributes_of(stream).capitalised

@@ -16,6 +16,7 @@ from tdt_plugins.learned.weighting import LearnedWeighting, exponents, features
 
 STEPS = 30
 CANDIDATES = 8
+LEAST_LOSS = 0.003  # a stream that is already separated perfectly has nothing to teach
 FAMILY_TIE = 2.0  # holds the families alike, or one learns to stand in for another
 SLOPE, INTERCEPT = 3.0, 7.0  # about where a cosine's logarithm starts to separate
 
@@ -48,7 +49,7 @@ class Problem:
         costs = [cost_weights(s, targets_are_related=s is not follow_ups) for s in sets]
         task = np.repeat(np.arange(len(sets)), [len(s.later) for s in sets])
         shared = _shared_entries(vectors, examples.earlier, examples.later)
-        return cls(family, phi, counts.starts, examples, np.concatenate(costs) / 3, task, shared)
+        return cls(family, phi, counts.starts, examples, np.concatenate(costs), task, shared)
 
     def loss(self, theta: tdt.Floats, lines: tdt.Floats) -> tuple[float, tdt.Floats, tdt.Floats]:
         """The logistic loss of a line in the cosine's logarithm, one for each task; its gradients."""
@@ -58,8 +59,11 @@ class Problem:
         slope, intercept = (lines + np.array([SLOPE, INTERCEPT]))[self.task].T
         logs = np.log(cosines + FLOOR)
         logits = slope * logs + intercept
-        loss = self.weights @ np.logaddexp(0, np.where(related, -logits, logits))
-        errors = self.weights * (expit(logits) - related)
+        misfits = self.weights * np.logaddexp(0, np.where(related, -logits, logits))
+        # Logarithms, so that an easy task gains as much from a tenth less loss as a hard one.
+        losses = np.bincount(self.task, misfits, 3) + LEAST_LOSS * self.weights.sum()
+        loss, errors = np.log(losses).mean(), self.weights * (expit(logits) - related)
+        errors /= 3 * losses[self.task]
         by_line = np.stack([np.bincount(self.task, errors * x, 3) for x in (logs, 1)], axis=1)
         by_cosine = errors * slope / (cosines + FLOOR)
         stories = len(self.starts) - 1
@@ -73,15 +77,17 @@ def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) ->
     problems = [problem for problem in problems if problem.shared.size]
     if not problems:
         return prior
-    topics = np.array([len(np.unique(problem.examples.topic)) for problem in problems])
-    strength = pull / topics.sum()
+    count = len(problems)
+    strength = pull / sum(len(np.unique(problem.examples.topic)) for problem in problems)
 
     def objective(values: tdt.Floats) -> tuple[float, tdt.Floats]:
         change = values[: prior.size].reshape(prior.shape)
         lines = values[prior.size :].reshape(len(problems), 3, 2)
-        held = change + FAMILY_TIE * (change - change.mean(axis=0)) * (np.arange(change.shape[1]) > 0)
+        held = change + FAMILY_TIE * (change - change.mean(axis=0)) * (
+            np.arange(change.shape[1]) > 0
+        )
         total, by_theta, by_lines = strength * (held * change).sum(), 2 * strength * held, []
-        for problem, own, count in zip(problems, lines, topics * len(problems), strict=True):
+        for problem, own in zip(problems, lines, strict=True):
             loss, theta_part, line_part = problem.loss(prior + change, own * 5)
             total, by_theta = total + loss / count, by_theta + theta_part / count
             by_lines.append(5 * line_part / count)  # lines move on a larger scale than theta
