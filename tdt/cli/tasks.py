@@ -7,9 +7,15 @@ import click
 import tdt
 from tdt.cli.options import cost_options, link_options, run_options, tracking_options
 
+index_option = click.option(
+    "--index", metavar="FILE", help="NIST's index or control file, which lists the trials."
+)
+key_option = click.option("--key", "key_file", metavar="FILE", help="NIST's key to a link index.")
+
 
 @click.command("new-events")
 @run_options
+@index_option
 @cost_options
 def new_events(**options: Any) -> None:
     """Find the first story of each event."""
@@ -19,6 +25,8 @@ def new_events(**options: Any) -> None:
 @click.command()
 @run_options
 @link_options
+@index_option
+@key_option
 @cost_options
 def link(**options: Any) -> None:
     """Decide whether pairs of stories are on one topic."""
@@ -28,6 +36,7 @@ def link(**options: Any) -> None:
 @click.command()
 @run_options
 @tracking_options
+@index_option
 @cost_options
 def track(**options: Any) -> None:
     """Follow topics from a few stories of each."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import polars as pl
 
 from tdt.base import registry
-from tdt.components import Component, Scorer, describe
+from tdt.components import Component, Scorer, System, describe
 from tdt.corpus import Stories, TableSource
 from tdt.evaluation import Measures
 
@@ -59,6 +59,9 @@ class Task(Component, ABC):
     def write(self, scores: pl.DataFrame, stories: Stories, folder: Path) -> None:
         """Writes the task's own files into an empty folder."""
         scores.write_csv(folder / "scores.tsv", separator="\t")
+
+    def export(self, scores: pl.DataFrame, stories: Stories, system: System, folder: Path) -> None:
+        """Writes the scores again for another scorer, whose files also describe the system."""
 
     @staticmethod
     def headlines(ids: pl.Series, stories: Stories) -> pl.Series:

@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import polars as pl
 from msgspec import Meta
 
 from tdt.base import InputError
-from tdt.components import Scorer, learned
+from tdt.components import Scorer, System, learned
 from tdt.corpus import Stories, TableSource, listed_pairs, sample_pairs
 from tdt.evaluation import Detection, correlations
 from tdt.tasks.base import Highlights
@@ -25,6 +26,8 @@ class Link(DetectionTask):
         pairs: A table with `a` and `b`, and optionally `same`, `topic` and `grade`. Without it,
             pairs are sampled from the labels.
         seed: Seeds that sample.
+        index: NIST's link index, in place of `pairs`. NIST's output is written too.
+        key_file: NIST's key to that index.
     """
 
     name = "link"
@@ -32,9 +35,19 @@ class Link(DetectionTask):
 
     pairs: TableSource = None
     seed: Annotated[int, Meta(ge=0)] = 0
+    index: Path | None = None
+    key_file: Path | None = None
     trials: pl.DataFrame = learned()
+    given_key: Key | None = learned()
 
     def prepare(self, stories: Stories | None) -> Self:
+        if (index := self.index or self.key_file) is not None:
+            from tdt.tasks.nist.trials import link_trials
+
+            if self.pairs is not None:
+                raise InputError("give either --pairs or NIST's files, not both")
+            trials, key = link_trials(index, self.key_file, stories)
+            return replace(self, trials=trials, given_key=key)
         if self.pairs is not None or stories is None:
             return replace(self, trials=listed_pairs(self.located(self.pairs, "pairs"), stories))
         if (task := self.for_training(stories)).trials.is_empty():
@@ -43,13 +56,16 @@ class Link(DetectionTask):
         return task
 
     def for_training(self, stories: Stories) -> Self:
-        return replace(self, pairs=None, trials=sample_pairs(stories, self.seed))
+        unlisted = replace(self, pairs=None, index=None, key_file=None, given_key=None)
+        return replace(unlisted, trials=sample_pairs(stories, self.seed))
 
     def scores(self, scorer: Scorer) -> pl.DataFrame:
         a, b = (scorer.stories.positions(self.trials[side]).to_numpy() for side in "ab")
         return self.trials.with_columns(score=scorer.pairs(a, b))
 
     def key(self, stories: Stories | None) -> Key | None:
+        if self.given_key is not None:
+            return self.given_key
         pairs = self.trials
         if "same" in pairs:
             given = (
@@ -89,6 +105,12 @@ class Link(DetectionTask):
     def settings(self, scorer: Scorer) -> dict[str, Any]:
         task = self if isinstance(self.pairs, str | os.PathLike) else replace(self, pairs=None)
         return DetectionTask.settings(task, scorer) | {"trials_sha256": self.digest(self.trials)}
+
+    def export(self, scores: pl.DataFrame, stories: Stories, system: System, folder: Path) -> None:
+        if (index := self.index or self.key_file) is not None:
+            from tdt.tasks.nist.output import write_links
+
+            write_links(index, scores, system, folder)
 
     def highlights(self, scores: pl.DataFrame, stories: Stories, count: int) -> Highlights:
         top = top_rows(scores, count)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from msgspec import Meta
 
 from tdt.base import InputError, progress
-from tdt.components import Count, Scorer, learned
+from tdt.components import Count, Scorer, System, learned
 from tdt.corpus import Floats, Ints, Stories, TableSource, listed_topics, topics_from_labels
 from tdt.space import Topic
 from tdt.tasks.base import Highlights
@@ -20,12 +21,20 @@ SMALLEST_BLOCK = 128
 
 
 class TrackedTopic(NamedTuple):
-    """A topic's training stories, and the positions from `start` up to `end` that test it."""
+    """A topic's training stories, and the positions from `start` up to `end` that test it.
+
+    If an index lists only some of those positions, `listed` holds them.
+    """
 
     name: str
     training: Ints
     start: int
     end: int
+    listed: Ints | None = None
+
+    @property
+    def tested(self) -> Ints:
+        return np.arange(self.start, self.end) if self.listed is None else self.listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +46,8 @@ class Tracking(DetectionTask):
             labelled topic trains on its first stories.
         nt: How many stories a topic trains on. By default 1, or all that `topics` lists.
         horizon_days: Only stories at most this long after the last training story are scored.
+        index: NIST's tracking index, or a control file that lists several, in place of `topics`.
+            A topic trains on the last `nt` stories listed. NIST's output is written too.
     """
 
     name = "track"
@@ -45,9 +56,12 @@ class Tracking(DetectionTask):
     topics: TableSource = None
     nt: Count | None = None
     horizon_days: Annotated[float, Meta(ge=0)] | None = None
+    index: Path | None = None
     tracked: Sequence[TrackedTopic] = learned()
 
     def prepare(self, stories: Stories) -> Self:
+        if self.index is not None:
+            return replace(self, tracked=self._indexed(self.index, stories))
         if self.topics is None:
             training = topics_from_labels(stories, self.nt or 1)
         else:
@@ -67,7 +81,7 @@ class Tracking(DetectionTask):
         first_target = dict(labels.drop_nulls().iter_rows())
         tracked = self._tracked(topics_from_labels(stories, nt), stories)
         useful = [topic for topic in tracked if first_target.get(topic.name, topic.end) < topic.end]
-        return replace(self, topics=None, tracked=useful)
+        return replace(self, topics=None, index=None, tracked=useful)
 
     def scores(self, scorer: Scorer) -> pl.DataFrame:
         scores = [_followed(scorer, topic) for topic in progress(self.tracked, "Tracking")]
@@ -78,19 +92,20 @@ class Tracking(DetectionTask):
         if not stories.labelled.any():
             return None
         topic, story = self._trials()
-        target = self._labelled(stories, "topics", len(story))
-        brief = self._labelled(stories, "brief", len(story)) & ~target
+        target = self._labelled(stories, "topics")
+        brief = self._labelled(stories, "brief") & ~target
         judged = (stories.labelled | stories.complete)[story]
         kept = judged & ~brief
         left_out = {
             "trials of stories without labels": int((~judged).sum()),
             "trials of brief mentions": int((judged & brief).sum()),
         }
-        if self.topics is None:
+        if self.topics is None and self.index is None:
             short = stories.memberships()["topic"].n_unique() - len(self.tracked)
             left_out["topics with too few stories to train on"] = short
         which = "story" if stories.complete else "labelled story"
-        rule = f"Every {which} after a topic's training stories is a trial."
+        place = "of a topic's index" if self.index else "after a topic's training stories"
+        rule = f"Every {which} {place} is a trial."
         trials = self._named(topic[kept], story[kept], stories).with_columns(target=target[kept])
         return Key(trials, rule, left_out)
 
@@ -100,6 +115,13 @@ class Tracking(DetectionTask):
             {"training": [f"{t.name} {t.training.tolist()}" for t in self.tracked]}
         )
         return DetectionTask.settings(task, scorer) | {"trials_sha256": self.digest(listed)}
+
+    def export(self, scores: pl.DataFrame, stories: Stories, system: System, folder: Path) -> None:
+        if self.index is not None:
+            from tdt.tasks.nist.output import write_tracking
+
+            nt = {topic.name: len(topic.training) for topic in self.tracked}
+            write_tracking(self.index, nt, scores, stories, system, folder)
 
     def highlights(self, scores: pl.DataFrame, stories: Stories, count: int) -> Highlights:
         top = top_rows(scores, count)
@@ -116,9 +138,23 @@ class Tracking(DetectionTask):
             for name, members in topics.iter_rows()
         ]
 
+    def _indexed(self, index: Path, stories: Stories) -> list[TrackedTopic]:
+        from tdt.tasks.nist.trials import tracking_trials
+
+        if self.topics is not None or self.horizon_days is not None:
+            raise InputError("an index lists the trials, so takes no --topics or --horizon-days")
+        topics = []
+        for name, training, tested in tracking_trials(index, self.nt, stories):
+            start, end = (
+                (int(tested[0]), int(tested[-1]) + 1) if len(tested) else (len(stories),) * 2
+            )
+            has_gaps = len(tested) < end - start
+            topics.append(TrackedTopic(name, training, start, end, tested if has_gaps else None))
+        return topics
+
     def _trials(self) -> tuple[Ints, Ints]:
         """Each trial's topic, as a place in `tracked`, and its story."""
-        spans = [np.arange(topic.start, topic.end, dtype=np.int32) for topic in self.tracked]
+        spans = [topic.tested.astype(np.int32) for topic in self.tracked]
         topics = np.repeat(np.arange(len(spans), dtype=np.int32), [len(span) for span in spans])
         return topics, np.concatenate([np.empty(0, np.int32), *spans])
 
@@ -126,33 +162,30 @@ class Tracking(DetectionTask):
         names = pl.Series([tracked.name for tracked in self.tracked], dtype=pl.String)
         return pl.DataFrame({"topic": names[topic], "story": stories.ids[story]})
 
-    def _labelled(self, stories: Stories, column: str, count: int) -> np.ndarray:
+    def _labelled(self, stories: Stories, column: str) -> np.ndarray:
         """For each trial, whether its story has its topic in a column of labels."""
         members = dict(stories.memberships(column).group_by("topic").agg("story").iter_rows())
-        marks, done = np.zeros(count, np.bool_), 0
-        for name, _, start, end in self.tracked:
-            marks[[done + s - start for s in members.get(name, ()) if start <= s < end]] = True
-            done += end - start
-        return marks
+        marks = [np.zeros(0, np.bool_)]
+        for topic in self.tracked:
+            is_member = np.zeros(len(stories), np.bool_)
+            is_member[members.get(topic.name, [])] = True
+            marks.append(is_member[topic.tested])
+        return np.concatenate(marks)
 
 
 def _followed(scorer: Scorer, tracked: TrackedTopic) -> Floats:
     """The test stories' scores. With adaptation, a block is scored up to its first good match."""
-    topic, start, scores = Topic.of(tracked.training), tracked.start, []
+    topic, left, scores = Topic.of(tracked.training), tracked.tested, []
     if adaptation := scorer.system.adaptation:
         threshold, block = adaptation.threshold, SMALLEST_BLOCK
         if adaptation.from_training and len(topic.members) > 1:
             threshold = scorer.compare(scorer.topic_trials(topic, topic.members)).mean()
-        while (
-            start < tracked.end
-            and len(topic.members) - len(tracked.training) < adaptation.max_added
-        ):
-            stories = np.arange(start, min(start + block, tracked.end))
-            raw = scorer.compare(scorer.topic_trials(topic, stories))
+        while len(left) and len(topic.members) - len(tracked.training) < adaptation.max_added:
+            raw = scorer.compare(scorer.topic_trials(topic, left[:block]))
             good = np.flatnonzero(raw > threshold)
-            count = int(good[0]) + 1 if len(good) else len(stories)
-            scores.append(scorer.rescore(raw[:count], scorer.topic_trials(topic, stories[:count])))
-            start, block = start + count, max(SMALLEST_BLOCK, 2 * count)
+            count = int(good[0]) + 1 if len(good) else len(raw)
+            scores.append(scorer.rescore(raw[:count], scorer.topic_trials(topic, left[:count])))
             if len(good):
-                topic = topic.add(start - 1)
-    return np.concatenate([*scores, scorer.topic(topic, np.arange(start, tracked.end))])
+                topic = topic.add(int(left[count - 1]))
+            left, block = left[count:], max(SMALLEST_BLOCK, 2 * count)
+    return np.concatenate([*scores, scorer.topic(topic, left)])

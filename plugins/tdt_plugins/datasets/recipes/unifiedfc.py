@@ -31,7 +31,8 @@ UNIFIEDFC_AR = Dataset(
     name="unifiedfc-ar",
     summary="2,897 Arabic web pages, with 6,641 judged pairs",
     licence="none stated",
-    citation="Baly et al. 2018, Integrating Stance Detection and Fact Checking in a Unified Corpus.",
+    citation="Baly et al. 2018, Integrating Stance Detection and Fact Checking in a "
+    "Unified Corpus.",
     caveats="The pages are undated and keep their menus. The pairs are derived: two pages related "
     "to one claim are a target, and a related and an unrelated one are not.",
     needs=(

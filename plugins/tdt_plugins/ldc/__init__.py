@@ -1,0 +1,1 @@
+"""The Linguistic Data Consortium's corpora, TDT2 to TDT5."""
