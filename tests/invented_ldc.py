@@ -78,7 +78,7 @@ def save(path, text, encoding="utf-8"):
 
 
 def write_corpus(folder, stories, layers=("tkn",), *, old=False, encodings=None):
-    """With `old`, boundary files lie in tables/. A filler stands before each file's second story."""
+    """With `old`, boundary files lie in tables/. Each file's second document is a filler."""
     for name, own in by_file(stories).items():
         language = own[0]["language"]
         for layer in layers:

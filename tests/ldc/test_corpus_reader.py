@@ -32,7 +32,8 @@ def ldc(folder, **fields):
 
 
 def edit(path, old, new):
-    assert old in (text := path.read_text("utf-8"))
+    text = path.read_text("utf-8")
+    assert old in text
     path.write_text(text.replace(old, new, 1), "utf-8")
 
 

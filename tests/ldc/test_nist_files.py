@@ -202,7 +202,8 @@ def test_stories_that_are_not_the_indexs_are_refused(corpus, tmp_path):
 def test_damage_is_named(task, file, old, new, cause, corpus, tmp_path, cli):
     flags = indexed(task, tmp_path)
     assert cli(task, corpus, "--system", "baseline", "--out", "out", *flags).exit_code == 0
-    assert old in (text := (tmp_path / file).read_text())
+    text = (tmp_path / file).read_text()
+    assert old in text
     (tmp_path / file).write_text(text.replace(old, new, -1 if "story" in old else 1))
     done = cli("evaluate", "out/nist-output.txt", corpus, *flags)
     assert done.exit_code == 2

@@ -61,7 +61,7 @@ def documents(text: str, path: Path) -> list[Document]:
 def bounded(tokens: str, path: Path, boundaries: str, boundary_path: Path) -> list[Document]:
     records = _WORD.findall(tokens)
     recids, words = [int(recid) for recid, _ in records], [word for _, word in records]
-    if len(records) != tokens.count("<W ") or recids != sorted(recids):
+    if len(records) != tokens.count("<W ") + tokens.count("<W>") or recids != sorted(recids):
         raise tdt.InputError("every <W> must have a recid, and they must rise", path)
     _check_closed("BOUNDSET", boundaries, boundary_path)
     found = []

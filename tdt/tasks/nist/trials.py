@@ -13,10 +13,12 @@ from tdt.tasks.nist.index import Index, IndexedTopic, read_index
 from tdt.tasks.nist.lines import source_id
 
 File = str | os.PathLike[str]
+MOST_FILES_WITHOUT_NEWS = 0.1
+"""A file that holds only fillers has no story, so a share of the listed files may be absent."""
 
 
 def checked_index(file: File, task: str, stories: Stories | None) -> Index:
-    """An index of this task. Other stories than it names would give other scores, so are refused."""
+    """An index of this task. Stories other than those it names would change the scores."""
     if (index := read_index(file)).task != task:
         raise InputError(f"this is an index for {index.task}, not for {task}", file)
     if stories is None:
@@ -30,9 +32,8 @@ def checked_index(file: File, task: str, stories: Stories | None) -> Index:
         if found != [name for name in index.stream if name in present]:
             raise InputError(f"the stories are not those that it lists, in order. {advice}", file)
     listed = index.layers()
-    # A file of fillers has no story. Only a reader that knows the layers has seen to the rest.
     absent = listed.keys() - set(frame["file"].unique())
-    if absent and "layer" not in frame:
+    if len(absent) > MOST_FILES_WITHOUT_NEWS * len(listed):
         raise InputError(f"the stories lack {len(absent):,} of its source files. {advice}", file)
     if "layer" in frame:
         for name, layer in frame.select("file", "layer").unique(maintain_order=True).rows():
