@@ -147,3 +147,13 @@ def test_utilities():
     assert scaled_utility(3, 4, 4, 0.1) == pytest.approx(0.7667, abs=1e-4)
     assert scaled_utility(0, 0, 4, 0.5) == pytest.approx(1 / 3)
     assert scaled_utility(0, 100, 4, 0.5) == 0
+
+
+def test_a_policy_from_run_json_needs_no_training(cli, tmp_path):
+    fitted = interactive("synthetic", train=TRAIN, system="baseline", out=tmp_path / "fitted")
+    policy = fitted.record["task"]["policy"]
+    given = ["--on-topic", *policy["on_topic"], "--off-topic", *policy["off_topic"]]
+    given += ["--action-costs", *policy["action_costs"].values()]
+    cli("interactive", "synthetic", "--system", "baseline", "--out", "given", *given)
+    first, second = ((tmp_path / name / "scores.tsv").read_text() for name in ("fitted", "given"))
+    assert first == second

@@ -155,3 +155,8 @@ def test_an_answer_is_not_applied_to_another_text_with_the_same_id(answer):
     changed = [story | {"title": "Other"} if story["id"] == "s3" else story for story in STORIES]
     with pytest.raises(tdt.InputError, match="line 1: story 's3' or topic 'flood' has changed"):
         answer("y", changed)
+
+
+def test_saved_answers_can_be_replayed_without_asking(answer):
+    part = answer("yn")
+    assert answer("yy", user_settings={"ask": False}).equals(part)

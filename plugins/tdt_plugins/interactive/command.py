@@ -6,13 +6,12 @@ import click
 
 import tdt
 import tdt.cli
-from tdt.cli.options import tracking_options
 from tdt_plugins.interactive import api
 
 
 @click.command()
 @tdt.cli.run_options
-@tracking_options
+@tdt.cli.tracking_options
 @click.option(
     "--min-stories", type=int, metavar="N", help="Tracks only topics with at least N stories."
 )

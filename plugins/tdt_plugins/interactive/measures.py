@@ -77,7 +77,7 @@ class InteractiveMeasures(tdt.Detection):
         for place, topic in enumerate(self.units):
             own = {name: _number(values[place]) for name, values in self._by_topic.items()}
             content["per_topic"][topic] |= own
-        return self._means | content
+        return self._means | content | self._means  # first in the file, and equal to `values`
 
     def summary(self) -> list[dict[str, Any]]:
         names = SUMMARY.split() if self.units else []
