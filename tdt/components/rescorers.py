@@ -8,6 +8,7 @@ from tdt.components.base import Component, Count, Fraction
 from tdt.components.comparison import Trials
 from tdt.corpus import Floats, Ints
 from tdt.space import Stream
+from tdt.space.tokens import joined
 
 
 class Rescorer(Component):
@@ -49,7 +50,7 @@ class Reranker(Rescorer, ABC):
 
     def texts(self, stream: Stream, stories: Ints) -> Sequence[str]:
         """What `judge` reads of these stories: by default the title and the text."""
-        return stream.texts()[stories].to_list()
+        return joined(stream.parts()[stories]).to_list()
 
 
 class Normaliser(Rescorer, ABC):
