@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Unpack
 
 from tdt.base import execution
@@ -60,6 +61,7 @@ def run(
     changes = {**(settings or {}), **({} if deferral is None else {"deferral": deferral})}
     built = load_system(system, chosen.name, changes)
     check_trainable(built, train is not None)
+    reading.setdefault("index", getattr(chosen, "index", None))
     with execution(jobs), table_encoding(reading.get("encoding")):
         stream = read(stories, complete=complete, **reading)
         training = None if train is None else read_training(train, complete=complete, **reading)
@@ -73,7 +75,7 @@ def new_events(
     stories: StoriesSource, *, costs: Costs = NIST_COSTS, **options: Unpack[Options]
 ) -> Result:
     """Scores each story's novelty. `run` describes the options."""
-    return run(NewEvents(costs=costs), stories, **options)
+    return run(NewEvents(index=_path(options.get("index")), costs=costs), stories, **options)
 
 
 def link(
@@ -81,11 +83,14 @@ def link(
     *,
     pairs: TableSource = None,
     seed: int = 0,
+    key_file: str | os.PathLike[str] | None = None,
     costs: Costs = NIST_COSTS,
     **options: Unpack[Options],
 ) -> Result:
     """Scores pairs of stories: those listed, or a sample made from the labels."""
-    return run(Link(pairs=pairs, seed=seed, costs=costs), stories, **options)
+    index = _path(options.get("index"))
+    task = Link(pairs=pairs, seed=seed, index=index, key_file=_path(key_file), costs=costs)
+    return run(task, stories, **options)
 
 
 def track(
@@ -98,5 +103,10 @@ def track(
     **options: Unpack[Options],
 ) -> Result:
     """Scores later stories against topics: those listed, or each label's first `nt` stories."""
-    task = Tracking(topics=topics, nt=nt, horizon_days=horizon_days, costs=costs)
+    index = _path(options.get("index"))
+    task = Tracking(topics=topics, nt=nt, horizon_days=horizon_days, index=index, costs=costs)
     return run(task, stories, **options)
+
+
+def _path(name: str | os.PathLike[str] | None) -> Path | None:
+    return None if name is None else Path(name)

@@ -70,7 +70,10 @@ _READING_OPTIONS = {
     ),
     "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     "reader": click.option(
-        "--reader", metavar="NAME", help="The format, if the extension does not tell it."
+        "--reader",
+        metavar="NAME",
+        callback=lambda _context, _option, text: text and tdt.parse_setting(f"reader={text}")[1],
+        help="The format, if the extension does not tell it: a name, or a TOML table with `use`.",
     ),
 }
 

@@ -9,7 +9,7 @@ from tdt.base import InputError
 from tdt.corpus import limits
 from tdt.corpus.labels import GAPS, LABELS, label_lists, likeness_notes, single_labels
 from tdt.corpus.languages import language_code
-from tdt.corpus.names import URL, Layout, name_key, with_standard_names
+from tdt.corpus.names import URL, Layout, literal_name, name_key, with_standard_names
 from tdt.corpus.repeats import distinct_stories
 from tdt.corpus.stories import LIST_COLUMNS, STANDARD_COLUMNS, TEXT_COLUMNS, Stories
 from tdt.corpus.times import ErrorAt, parse_times
@@ -38,6 +38,7 @@ def build_stories(
     if frame.height == 0:
         raise InputError("there are no stories", file, header_line or (1 if file else None))
     line = header_line or (1 if file else None)
+    frame = pl.DataFrame({literal_name(column.name): column for column in frame}, height=len(frame))
     named, origins = with_standard_names(frame, layout.columns, file, line)
     if "text" not in named and "title" not in named:
         cause = (
@@ -73,7 +74,7 @@ def _with_standard_types(
     frame = frame.with_columns(pl.lit(None).alias(name) for name in standard if name not in frame)
     times = frame["time"]
     times = times if times.dtype.is_temporal() else _as_text(times, error_at)
-    frame = frame.select(*standard, *_others(frame, standard)).with_columns(
+    frame = frame.select(*standard, pl.exclude(standard)).with_columns(
         *(_as_text(frame[name], error_at) for name in TEXT_COLUMNS if name != "time"),
         *(
             label_lists(_as_labels(frame[name], error_at), layout.label_separator, plural, error_at)
@@ -91,11 +92,6 @@ def _with_standard_types(
         pl.col("id").replace("", None),
         pl.col("language").replace_strict(codes, default=None, return_dtype=pl.String),
     )
-
-
-def _others(frame: pl.DataFrame, standard: Sequence[str]) -> list[pl.Series]:
-    """As series, since polars would take a name such as `*` or `^a$` for a pattern."""
-    return [column for column in frame if column.name not in standard]
 
 
 def _as_text(column: pl.Series, error_at: ErrorAt) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from tdt.base import InputError
 from tdt.corpus import limits
-from tdt.corpus.names import name_key
+from tdt.corpus.names import literal_name, name_key
 
 HEADER_ROWS = 50  # how far down the header may stand
 _TOTAL = r"(?i)^\s*(grand )?(totals?|sum):?\s*$"
@@ -57,7 +57,7 @@ def grid_of(
     cells = cells.with_columns(pl.all().replace("", None))
     columns: dict[str, pl.Series] = {}
     for number, (cell, column) in enumerate(zip(header, cells, strict=True), 1):
-        name = (cell or "").strip()
+        name = literal_name((cell or "").strip())
         if name in columns and not column.equals(columns[name]):
             raise InputError(f"two columns are named {name!r}", path, header_line)
         if name or column.null_count() < len(column):

@@ -66,10 +66,10 @@ def label_lists(
     if column.dtype == pl.String:
         column = _split(single_labels(column), separator, plural, error_at)
     column = column.fill_null([])
-    distinct = column.explode().drop_nulls().unique()
-    if not pl.select(tidy_labels(pl.lit(distinct))).to_series().equals(distinct):
-        column = column.list.eval(tidy_labels(pl.element()))
-    column = column.list.filter(pl.element() != "")
+    distinct = column.explode(empty_as_null=False).unique()
+    tidy = pl.select(tidy_labels(pl.lit(distinct))).to_series()
+    if not tidy.equals(distinct) or tidy.has_nulls() or "" in tidy:
+        column = column.list.eval(tidy_labels(pl.element())).list.filter(pl.element() != "")
     return column.list.unique(maintain_order=True) if (column.list.len() > 1).any() else column
 
 

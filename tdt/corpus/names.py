@@ -41,6 +41,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold() or name
 
 
+def literal_name(name: str) -> str:
+    """Polars takes `*` and `^a$` for patterns, so no column may be named so."""
+    return f"{name}_" if name == "*" or (name[:1], name[-1:]) == ("^", "$") else name
+
+
 _KEYS = {name: [name_key(usual) for usual in names.split()] for name, names in USUAL_NAMES.items()}
 FIELD_OF = {key: name for name, keys in _KEYS.items() for key in keys}
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 from typing import Any
@@ -13,7 +14,7 @@ from tdt.corpus import limits
 from tdt.corpus.columns import USUAL_LAYOUT, build_stories
 from tdt.corpus.frames import as_text, stacked, string_column
 from tdt.corpus.labels import list_column
-from tdt.corpus.names import Layout
+from tdt.corpus.names import Layout, literal_name
 from tdt.corpus.stories import LIST_COLUMNS, Stories
 
 _NONE = type(None)
@@ -39,22 +40,34 @@ class Records:
         files: Iterable[str] | None = None,
     ) -> None:
         """Adds a batch. `lines` says where each record stands, and `files` in which of several."""
-        done = len(self._lines)
-        self._lines += range(done + 1, done + len(records) + 1) if lines is None else lines
-        self._files += repeat(self.file, len(records)) if files is None else files
+        done = self._placed(len(records), lines, files)
         if set(map(type, records)) != {dict}:
             for row, record in enumerate(records, done):
                 if not isinstance(record, Mapping):
-                    kind = type(record).__name__
-                    raise self._error(
-                        row, f"a story must be an object with named fields, not {kind}"
+                    cause = (
+                        f"a story must be an object with named fields, not {type(record).__name__}"
                     )
+                    raise self._error(row, cause)
         names = dict.fromkeys(chain.from_iterable(records))
         self._names.update(names)
         if self.file and len(self._names) > limits.FIELDS:
             raise self._error(done, limits.TOO_MANY_FIELDS)
-        columns = [self._column(name, [r.get(name) for r in records], done) for name in names]
-        self._frames.append(pl.DataFrame({c.name: c for c in columns}, height=len(records)))
+        self._append({name: [record.get(name) for record in records] for name in names}, done)
+
+    def add_columns(self, columns: Mapping[str, list[Any]], lines: Sequence[int]) -> None:
+        """Adds a batch as a list of values for each field, which spares making the dicts."""
+        self._append(columns, self._placed(len(lines), lines, None))
+
+    def _placed(self, count: int, lines: Iterable[int] | None, files: Iterable[str] | None) -> int:
+        done = len(self._lines)
+        self._lines += range(done + 1, done + count + 1) if lines is None else lines
+        self._files += repeat(self.file, count) if files is None else files
+        return done
+
+    def _append(self, values: Mapping[Any, list[Any]], done: int) -> None:
+        columns = (self._column(name, values[name], done) for name in values)
+        height = len(self._lines) - done
+        self._frames.append(pl.DataFrame({c.name: c for c in columns}, height=height))
 
     def stories(self) -> Stories:
         frame = stacked(self._frames)
@@ -64,16 +77,16 @@ class Records:
         return InputError(cause, self._files[row], self._lines[row])
 
     def _column(self, key: Any, values: list[Any], done: int) -> pl.Series:
-        name, types = str(key).encode(errors="replace").decode(), set(map(type, values))
+        name = literal_name(str(key).encode(errors="replace").decode())
+        types = set(map(type, values))
         if types == {_NONE}:
             return pl.Series(name, values, pl.Null)
         if types <= {str, _NONE}:
             return string_column(name, values)
         standard = self.layout.field_of(name)
         if standard in LIST_COLUMNS and types <= {list, _NONE}:
-            labels = list(chain.from_iterable(filter(None, values)))
-            if set(map(type, labels)) <= {str} and _is_valid("".join(labels)):
-                return list_column(name, values)
+            with suppress(TypeError, UnicodeEncodeError):  # a label that is not plain text
+                return _label_column(name, values)
         values = [_plain(value) for value in values]
         for row, value in enumerate(values, done):
             if isinstance(value, _NESTED):
@@ -104,9 +117,12 @@ def _is_numpy_time(value: Any) -> bool:
     return type(value).__name__ == "datetime64"
 
 
-def _is_valid(text: str) -> bool:
-    """Whether a text has no half of a surrogate pair."""
-    return text.isascii() or text.encode(errors="replace").decode() == text
+def _label_column(name: str, lists: list[list[str] | None]) -> pl.Series:
+    """Splitting joined labels is several times faster than handing polars the lists."""
+    cells = pl.Series(name, ["\0".join(labels) if labels else None for labels in lists], pl.String)
+    column = cells.str.split("\0")
+    holds_nul = column.list.len().sum() != sum(map(len, filter(None, lists)))
+    return list_column(name, lists) if holds_nul else column
 
 
 def _too_deep(value: Any) -> bool:

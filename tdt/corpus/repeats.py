@@ -27,6 +27,7 @@ def distinct_stories(
         rows: Each row's number, from 1.
         parts: Which of several files each row came from.
     """
+    frame = frame.rechunk()  # picking rows out of unequal chunks is very slow
     rows = pl.int_range(1, frame.height + 1, eager=True) if rows is None else rows
     count = rows[-1] if parts is None else 0
     given = frame["id"]

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from tdt.corpus import limits
 from tdt.corpus.files import open_binary
 from tdt.corpus.grid import HEADER_ROWS, Grid, grid_of, header_row, header_strength
 
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
 
@@ -43,7 +45,9 @@ def read_sheet(
         cells = sheets[title]
         if exact:
             cells = _with_all_decimals(cells, _cells(book, title, "float"))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (fastexcel.FastExcelError, *_DAMAGED_ARCHIVE) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"this is not a readable xlsx workbook: {cause}", path) from None
     top = header_row(cells.head(HEADER_ROWS).rows(), names)

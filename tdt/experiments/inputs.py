@@ -37,6 +37,7 @@ class ReadOptions(TypedDict, total=False):
     day_first: bool | None
     sheet: str | None
     label_separator: str | None
+    index: str | os.PathLike[str] | None
 
 
 def split_read_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
@@ -60,6 +61,7 @@ def read(
         day_first: Whether 03/04/2021 is in April. By default, the other dates must settle it.
         sheet: The sheet of a workbook, if several hold stories.
         label_separator: What separates the labels in one cell. "" means that a cell is one label.
+        index: A NIST index file, which names the source files to read from an LDC corpus.
     """
     for name in split_read_options(options)[1]:
         raise TypeError(f"unexpected keyword argument {name!r}")
@@ -87,6 +89,7 @@ def read_training(
     source: StoriesSource, *, complete: bool = False, **options: Unpack[ReadOptions]
 ) -> Stories:
     """Reads with the options that were given for the test stories, where they fit these too."""
+    options["index"] = None
     if isinstance(source, str | os.PathLike) and _by_suffix(Path(source)):
         options["reader"] = None
     with suppress(MissingColumn):

@@ -246,3 +246,14 @@ def test_plain_files_do_not_import_duckdb(tmp_path, file):
     code = "import sys, tdt; tdt.listed_pairs(sys.argv[2], tdt.read(sys.argv[1]))"
     code += "; sys.exit('duckdb' in sys.modules)"
     subprocess.run([sys.executable, "-c", code, *paths], check=True)
+
+
+def test_the_batch_size_changes_nothing(tmp_path, monkeypatch):
+    rows = random_stream(5, 80)
+    for number, row in enumerate(rows):
+        row |= {"late": number} if number > 50 else {}
+        row |= {"id": number, "topics": "a;b", 'odd "name"': "x"} if number == 70 else {}
+        row |= {"source": None, "topics": [1, "a\0b"]} if number == 30 else {}
+    path = write(rows, tmp_path, "jsonl")
+    monkeypatch.setattr("tdt_plugins.readers.jsonl.BATCH_BYTES", 900)
+    same(tdt.read(path), rows)

@@ -62,7 +62,7 @@ class Folder(TableReader):
             if kind == "text":
                 found: list[tuple[Any, int]] = [({"text": self._text(path)}, 1)]
             else:
-                found = [row for rows in json.batches(path) for row in zip(*rows, strict=True)]
+                found = list(json.records(path))
                 if not found and not path.stat().st_size:
                     raise tdt.InputError("the file is empty", path, 1)
             for story, line in found:
@@ -72,7 +72,7 @@ class Folder(TableReader):
                     if "folder" in self.columns.values():  # else it might give the labels away
                         story.setdefault("folder", name.rpartition("/")[0])
                 batch.append((story, line, str(path)))
-            if batch and (len(batch) >= BATCH_RECORDS or name is names[-1]):
+            if batch and (len(batch) >= BATCH_RECORDS or name == names[-1]):
                 records.add(*zip(*batch, strict=True))
                 batch = []
         return records.stories()

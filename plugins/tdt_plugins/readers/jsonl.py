@@ -4,6 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,8 +17,7 @@ from tdt_plugins.readers.base import TableReader
 
 BATCH_BYTES = 1 << 20
 BATCH_RECORDS = 2048
-Batch = tuple[list[Any], Sequence[int]]
-"""Records, and the line that each begins on."""
+Columns = dict[str, list[Any]]
 
 _decode = msgspec.json.Decoder().decode
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
@@ -39,18 +41,32 @@ class JsonLines(TableReader):
 
     def read(self, path: Path) -> tdt.Stories:
         records = tdt.Records(str(path), self.layout)
-        for batch in self.batches(path):
-            records.add(*batch)
+        for batch, lines in self.batches(path):
+            if isinstance(batch, dict):
+                records.add_columns(batch, lines)
+            else:
+                records.add(batch, lines)
         return records.stories()
 
-    def batches(self, path: Path) -> Iterator[Batch]:
+    def records(self, path: Path) -> Iterator[tuple[Any, int]]:
+        """Each record with the line that it begins on."""
+        for batch, lines in self.batches(path):
+            if isinstance(batch, dict):
+                batch = [
+                    dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)
+                ]
+            yield from zip(batch, lines, strict=True)
+
+    def batches(self, path: Path) -> Iterator[tuple[list[Any] | Columns, Sequence[int]]]:
+        """Records or their columns, and the line that each record begins on."""
         with tdt.open_input(path, self.encoding) as file:
             start = file.tell()
             is_document = _is_document(file)
             file.seek(start)
-            yield from (
-                _document(file.read(), path, self.layout) if is_document else _lines(file, path)
-            )
+            if is_document:
+                yield from _document(file.read(), path, self.layout)
+            else:
+                yield from _lines(file, path)
 
 
 def _is_document(file: BinaryIO) -> bool:
@@ -71,24 +87,52 @@ def _has_second_object(start: bytes, file: BinaryIO) -> bool:
     return bool(rest) and (line.endswith(b"}") or (rest[:1] == b"{" and line[-1:] not in b"[,:"))
 
 
-def _lines(file: BinaryIO, path: Path) -> Iterator[Batch]:
+def _lines(file: BinaryIO, path: Path) -> Iterator[tuple[list[Any] | Columns, Sequence[int]]]:
     done = 0
+    names: tuple[str, ...] = ()
     while block := file.read(BATCH_BYTES):
         block += file.readline(tdt.limits.STORY_BYTES)
-        lines = block.splitlines() if b"\r" in block else block.removesuffix(b"\n").split(b"\n")
+        if names and (found := _columns(block, names)):
+            count = len(found[names[0]])
+            yield found, range(done + 1, done + count + 1)
+            done += count
+            continue
+        lines = block.splitlines()
         if len(lines[-1]) > tdt.limits.STORY_BYTES:
             raise tdt.InputError(tdt.limits.STORY_TOO_LARGE, path, done + len(lines))
-        numbers: Sequence[int] = range(done + 1, done + len(lines) + 1)
-        try:
-            records = list(map(_decode, lines))
-        except (ValueError, RecursionError):
-            numbers = [n for n, line in enumerate(lines, done + 1) if line.strip()]
-            records = [_parsed(lines[n - done - 1], path, n) for n in numbers]
+        numbers = [number for number, line in enumerate(lines, done + 1) if line.strip()]
+        records = [_parsed(lines[number - done - 1], path, number) for number in numbers]
         yield records, numbers
         done += len(lines)
+        if len(block) >= BATCH_BYTES:
+            names = tuple(dict.fromkeys(chain(names, *records)))
 
 
-def _document(content: bytes, path: Path, layout: tdt.Layout) -> Iterator[Batch]:
+def _columns(block: bytes, names: tuple[str, ...]) -> Columns | None:
+    """The fast path: sound lines, none blank, with no field that has not been seen before."""
+    try:
+        rows = _decoder(names).decode_lines(block)
+    except (ValueError, RecursionError):
+        return None
+    if (
+        len(rows) != block.count(b"\n") + (not block.endswith(b"\n"))
+        or len(block) > tdt.limits.STORY_BYTES
+    ):
+        return None
+    return {name: list(map(attrgetter(f"f{i}"), rows)) for i, name in enumerate(names)}
+
+
+@lru_cache(maxsize=8)
+def _decoder(names: tuple[str, ...]) -> "msgspec.json.Decoder[Any]":
+    fields = [(f"f{i}", Any, msgspec.field(default=None, name=n)) for i, n in enumerate(names)]
+    return msgspec.json.Decoder(
+        msgspec.defstruct("Row", fields, forbid_unknown_fields=True, gc=False)
+    )
+
+
+def _document(
+    content: bytes, path: Path, layout: tdt.Layout
+) -> Iterator[tuple[list[Any], Sequence[int]]]:
     try:
         items = _items(content, layout)
     except (ValueError, RecursionError):
