@@ -153,7 +153,9 @@ def _variant(name: str, source: Any, task: str | None) -> Variant:
     if not _holds_scores(source):
         return Variant(name, ({"system": source},))
     if not is_frame(source) and Path(source).is_dir():
-        source = Path(source) / "scores.tsv"
+        # A run's folder holds the task's table, and detection tasks call theirs scores.tsv.
+        own = sorted(Path(source).glob(f"{task}*.tsv")) if task else []
+        source = own[0] if len(own) == 1 else Path(source) / "scores.tsv"
     table = read_table(source, () if task else ("score",))
     return Variant(name, scores={task or _task_of(table): table})
 

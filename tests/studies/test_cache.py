@@ -13,8 +13,8 @@ import pytest
 
 import tdt
 from streams import random_stream
+from tdt.components.keys import Keys
 from tdt.experiments.cache import entries
-from tdt.experiments.cache.keys import Keys
 from tdt.experiments.cache.store import Cache
 
 BASE = {"corpora": ["synthetic"], "tasks": ["new-events"], "resamples": 100}
@@ -146,7 +146,7 @@ def test_learned_state_counts_by_content():
 
 def test_every_systems_key_is_the_same_in_another_process_and_order():
     script = (
-        "import json, tdt\nfrom tdt.experiments.cache.keys import Keys\nkeys = Keys()\n"
+        "import json, tdt\nfrom tdt.components.keys import Keys\nkeys = Keys()\n"
         "names = sorted(tdt.registry.names('system'), reverse=__name__ == '__main__')\n"
         "found = {name: keys.of(tdt.load_system(name)) for name in names}\n"
         "found['set'] = keys.of(frozenset('the of and a'.split()))\n"

@@ -18,7 +18,7 @@ import polars as pl
 from xxhash import xxh3_128_digest
 
 from tdt.components import Component
-from tdt.experiments.cache.keys import class_name, state_of
+from tdt.components.keys import class_name, state_of
 
 FORMAT = b"tdt-cache 1\n"
 HEADER = struct.Struct(f"<{len(FORMAT)}s16s")

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
+from tdt.components.keys import Keys
 from tdt.experiments.cache.entries import UnstorableError, decode, encode
-from tdt.experiments.cache.keys import Keys
 from tdt.space import Stage, Store
 
 Value = TypeVar("Value")

@@ -73,13 +73,18 @@ class Outcome:
             breakdown,
             any(fold.record.get("oracle") for fold in folds),
             sum(fold.record.get("overlap", 0) for fold in folds),
-            [
-                f"Fold {number}: {note}" if len(folds) > 1 else note
-                for number, fold in enumerate(measured, 1)
-                for note in fold.notes
-            ],
+            _notes(measured),
             [{name: fold.record[name] for name in kept} for fold in folds if fold.record],
         )
+
+
+def _notes(folds: Sequence[Measures]) -> list[str]:
+    """What all folds say is said once."""
+    said = [" ".join(fold.notes).replace(". ", ".\n").splitlines() for fold in folds]
+    common = [sentence for sentence in said[0] if all(sentence in own for own in said)]
+    rest = (" ".join(sentence for sentence in own if sentence not in common) for own in said)
+    common = [f"Each fold: {s}" if len(folds) > 1 and ": " in s else s for s in common]
+    return [*common, *(f"Fold {number}: {own}" for number, own in enumerate(rest, 1) if own)]
 
 
 def check_breakdown(columns: Sequence[str], stories: Stories) -> None:

@@ -50,6 +50,7 @@ def _table(panels: Sequence[Panel]) -> str:
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{_caption(panels)}}}",
+        r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
         r"\toprule",

@@ -21,9 +21,9 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128
 
-from tdt.components import Component
+from tdt.components import sources
+from tdt.components.base import Component
 from tdt.corpus import Stories
-from tdt.experiments.cache import sources
 from tdt.space import Stage
 
 LONGEST_PATH = 1024
@@ -69,9 +69,12 @@ class Keys:
         self._paths: dict[str, str] = {}
         self._packages: dict[str, str] = {}
 
-    def of(self, value: Any) -> str:
-        """The key of anything. What has no content that can be read gets a key of its own."""
-        return _digest(sources.core_digest(), self._key(value, ()))
+    def of(self, value: Any, *, core: bool = True) -> str:
+        """The key of anything. What has no content that can be read gets a key of its own.
+
+        Without `core`, the key outlasts changes to the framework itself.
+        """
+        return _digest(sources.core_digest() if core else "", self._key(value, ()))
 
     def _key(self, value: Any, above: tuple[int, ...]) -> str:
         if value is None or type(value) in (bool, int, float, complex, bytes):
