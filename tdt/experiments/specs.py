@@ -64,7 +64,8 @@ class Spec:
         table: dict[str, Any] = {}
         for layer in self.layers:
             table = merged(table, {key: value for key, value in layer.items() if key != "tasks"})
-            table = merged(table, _task_tables(layer).get(task or "", {}))
+            for name in _lineage(task):
+                table = merged(table, _task_tables(layer).get(name, {}))
         return table
 
     def system(self, task: str | None = None) -> System:
@@ -141,6 +142,14 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"this is not valid TOML: {error}", path) from error
     return table
+
+
+def _lineage(task: str | None) -> list[str]:
+    """A task that subclasses another takes that one's overrides, and then its own."""
+    if task is None or task not in registry.names("task"):
+        return [task or ""]
+    ancestors = reversed(registry.load("task", task).__mro__)
+    return list(dict.fromkeys([*(vars(c)["name"] for c in ancestors if "name" in vars(c)), task]))
 
 
 def _task_tables(layer: Layer) -> Mapping[str, Layer]:

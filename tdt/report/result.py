@@ -47,8 +47,10 @@ class Result(Run):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the task's files and run.json; with labels, metrics.json and det.png too."""
-        with output_folder(folder, stale=("scores.tsv", "metrics.json", "det.png")) as staged:
+        stale = "scores.tsv", "metrics.json", "det.png", "nist-output.txt"
+        with output_folder(folder, stale) as staged:
             self.task.write(self.scores, self.stories, staged)
+            self.task.export(self.scores, self.stories, self.system, staged)
             write_json(staged / "run.json", self.record)
             if self.metrics is not None:
                 write_json(staged / "metrics.json", self.metrics)

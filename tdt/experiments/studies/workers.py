@@ -1,5 +1,7 @@
 """Carries out jobs: in this process, on joblib's worker processes, or on a Dask cluster."""
 
+import dataclasses
+import io
 import time
 import uuid
 import warnings
@@ -9,6 +11,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from tdt.base import InputError, execution, jobs, progress
@@ -18,7 +21,7 @@ from tdt.experiments.studies.jobs import Job
 from tdt.experiments.studies.outcomes import Outcome
 
 CONNECT_SECONDS = 10
-IDLE_SECONDS = 20  # the workers of a study that was killed leave after this long
+IDLE_SECONDS = 60  # the workers of a study that was killed leave after this long
 WORTH_WORKERS_SECONDS = 6.0  # each worker has to import everything again
 TRIAL_JOBS = 4
 PARCELS_KEPT = 16
@@ -145,10 +148,8 @@ class _Pool:
         return (KilledWorker,)
 
     def _parcel(self, part: Any) -> _Parcel:
-        import cloudpickle
-
         if id(part) not in self._parcels:
-            self._parcels[id(part)] = _Parcel(id(part), cloudpickle.dumps(part))
+            self._parcels[id(part)] = _Parcel(id(part), _pickled(part))
         return self._parcels[id(part)]
 
     def _run(self, packed: dict[str, list[_Parcel]]) -> Iterator[tuple[str, Outcome | None]]:
@@ -160,13 +161,29 @@ class _Pool:
             backend = {"backend": "loky", "n_jobs": self._workers}
             backend |= {"inner_max_num_threads": 1, "idle_worker_timeout": IDLE_SECONDS}
         calls = (delayed(_work)(key, job, self._visit) for key, job in packed.items())
-        with parallel_config(**backend):
+        with parallel_config(**backend), warnings.catch_warnings():
+            # loky replaces a worker that sat idle or grew large, and no job is lost by that.
+            warnings.filterwarnings("ignore", "A worker stopped while")
             parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
             for key, outcome, computed in parallel(calls):
                 store.computed.update(computed)
                 if outcome and not outcome.failure and store.find(key) is MISSING:
                     store.keep(key, outcome)  # the worker has a cache folder of its own
                 yield key, outcome
+
+
+def _pickled(part: Any) -> bytes:
+    """Classes from a notebook travel whole, and their fields' marker must stay one object."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            if value is dataclasses.MISSING:
+                return resolve_name, ("dataclasses:MISSING",)
+            return super().reducer_override(value)
+
+    Pickler(buffer := io.BytesIO()).dump(part)
+    return buffer.getvalue()
 
 
 @lru_cache(1)
