@@ -112,7 +112,8 @@ def _overlap(stories: Stories, training: Stories | None, *components: Component)
         frame.join(training.frame, [name, *words], "semi", nulls_equal=True)["index"]
         for name, frame in (("id", rows), ("time", worded))
     ]
-    return min(shipped + pl.concat(found).n_unique(), len(stories))
+    # A model that was fitted in this run reports these same stories, so the counts are not added.
+    return max(shipped, pl.concat(found).n_unique())
 
 
 def _all_parts(*components: Component) -> Iterator[Component]:

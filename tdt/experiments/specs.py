@@ -71,8 +71,10 @@ class Spec:
     def system(self, task: str | None = None) -> System:
         """The components for a task. The overrides for the other tasks are checked too."""
         try:
-            for other in {name for layer in self.layers for name in _task_tables(layer)} - {task}:
-                self._built(other)
+            # Later layers need not fit an override that they were not written for.
+            last = {name: at for at, own in enumerate(self.layers) for name in _task_tables(own)}
+            for other in last.keys() - {task}:
+                Spec(self.layers[: last[other] + 1])._built(other)
             return self._built(task)
         except InputError as error:
             raise InputError(str(error), self._own_file()) from error

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tdt.base import InputError, printable
+from tdt.components import Sparse, System
+from tdt.corpus import Stories
 from tdt.evaluation import Detection
 from tdt.experiments import Run
 from tdt.report.det import det_plot
@@ -74,6 +76,11 @@ class Result(Run):
         )
         if origin := THRESHOLD_ORIGINS.get(settings.get("threshold_from")):
             lines[-1] += f" Threshold {settings['threshold']:.4g}, {origin}."
+        if _mixes_languages(self.system, self.stories):
+            lines.append(
+                "Stories in different languages share few terms in this system. "
+                "See --system native."
+            )
         if self.record["oracle"]:
             lines.append("ORACLE: a component read the test labels.")
         if self.record["overlap"]:
@@ -81,6 +88,19 @@ class Result(Run):
                 f"OVERLAP: {self.record['overlap']:,} test stories are training stories too."
             )
         return lines
+
+
+def _mixes_languages(system: System, stories: Stories) -> bool:
+    """Whether stories in several languages are compared by their own words."""
+    frame = stories.frame
+    if frame["language"].drop_nulls().n_unique() < 2 or system.providers(("translation",)):
+        return False
+    if not all(isinstance(view, Sparse) for view in system.views.values()):
+        return False
+    if not any("translation" in step.needs() for step in system.steps().values()):
+        return True
+    foreign = frame.filter(frame["language"] != "en")
+    return "translation" not in foreign or foreign["translation"].null_count() > 0
 
 
 def _data_lines(verb: str, facts: dict[str, Any] | None) -> list[str]:

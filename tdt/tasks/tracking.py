@@ -12,8 +12,16 @@ from msgspec import Meta
 
 from tdt.base import InputError, progress
 from tdt.components import Count, Scorer, System, learned
-from tdt.corpus import Floats, Ints, Stories, TableSource, listed_topics, topics_from_labels
-from tdt.space import Topic
+from tdt.corpus import (
+    Floats,
+    Ints,
+    Stories,
+    TableSource,
+    listed_topics,
+    read_only,
+    topics_from_labels,
+)
+from tdt.space import Stage, Store, Topic
 from tdt.tasks.base import Highlights
 from tdt.tasks.detection import DetectionTask, Key, top_rows
 
@@ -84,7 +92,10 @@ class Tracking(DetectionTask):
         return replace(self, topics=None, index=None, tracked=useful)
 
     def scores(self, scorer: Scorer) -> pl.DataFrame:
-        scores = [_followed(scorer, topic) for topic in progress(self.tracked, "Tracking")]
+        if scorer.system.adaptation or type(scorer.pipeline.store) is Store or not self.tracked:
+            scores = [_followed(scorer, topic) for topic in progress(self.tracked, "Tracking")]
+        else:
+            scores = _from_shared_comparisons(scorer, self.tracked)
         trials = self._named(*self._trials(), scorer.stories)
         return trials.with_columns(score=np.concatenate([np.empty(0), *scores]))
 
@@ -171,6 +182,23 @@ class Tracking(DetectionTask):
             is_member[members.get(topic.name, [])] = True
             marks.append(is_member[topic.tested])
         return np.concatenate(marks)
+
+
+def _from_shared_comparisons(scorer: Scorer, tracked: Sequence[TrackedTopic]) -> list[Floats]:
+    """Systems that differ only in their rescorers compare the stories with the topics once."""
+    trials = [scorer.topic_trials(Topic.of(topic.training), topic.tested) for topic in tracked]
+    rows = [topic.training for topic in tracked] + [own.stories for own in trials]
+    sizes, system, pipeline = np.array(list(map(len, rows))), scorer.system, scorer.pipeline
+    inputs = (
+        pipeline.stage(system.comparator, "comparator"),
+        pipeline.stage(system.topic_model, "topic_model"),
+    )
+    raw = pipeline.store.fetch(
+        Stage("compare", (np.concatenate(rows), sizes), inputs),
+        lambda: read_only(np.concatenate([scorer.compare(own) for own in trials])),
+    )
+    parts = np.split(raw, np.cumsum(sizes[len(tracked) : -1]))
+    return [scorer.rescore(part, own) for part, own in zip(parts, trials, strict=True)]
 
 
 def _followed(scorer: Scorer, tracked: TrackedTopic) -> Floats:

@@ -54,9 +54,9 @@ def test_each_stage_is_computed_once_and_never_again():
 
 
 def test_changing_a_rescorer_repeats_neither_tokenising_nor_search():
-    study(system="roi-bayes", set={"rescorers.roi.factor": 0.99})
-    again = study(system="roi-bayes", set={"rescorers.roi.factor": 1.0})
-    assert again.report.computed == {"run": 1}
+    table = {"system": "roi-bayes", "tasks": ["new-events", "track"]}
+    study(**table, set={"rescorers.roi.factor": 0.99})
+    assert study(**table, set={"rescorers.roi.factor": 1.0}).report.computed == {"run": 2}
 
 
 def test_stories_count_by_content_not_by_name(jsonl):
