@@ -6,6 +6,8 @@ A corpus is a name for `tdt data`, or TRAIN,TEST. Each method is tuned on the tr
 The peers take many minutes, so their results are kept in the folder given with --keep.
 """
 
+# mypy: allow-subclassing-any
+
 import re
 import time
 from collections import Counter
@@ -26,8 +28,8 @@ from tdt_plugins.clustering import Clustering
 WORD, HAN = re.compile(r"\w\w+"), re.compile(r"[\u4e00-\u9fff]+")
 STEMMER = Stemmer.Stemmer("english")
 THRESHOLDS = np.arange(0.05, 0.8, 0.01)
-RADII = (0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-FADING_FACTORS = (0.0, 0.0005, 0.002, 0.008)
+RADII = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+FADING_FACTORS = (0.0, 0.0005, 0.002, 0.008, 0.03, 0.1)
 
 
 def terms(text: str) -> list[str]:
@@ -98,14 +100,14 @@ def climbed(quality: Callable[[int, int], float], place: tuple[int, int]) -> tup
 
 
 def peers(train: tdt.Stories, test: tdt.Stories, kept: Any) -> list[dict[str, Any]]:
-    neighbours = kept(tfidf_neighbours)(texts_of(train))
-    threshold = max(THRESHOLDS, key=lambda t: f1(single_pass(*neighbours, t), train))
+    nearest, scores = kept(tfidf_neighbours)(texts_of(train))
+    threshold = max(THRESHOLDS, key=lambda t: f1(single_pass(nearest, scores, t), train))
     started = time.process_time()
     found = single_pass(*tfidf_neighbours(texts_of(test)), threshold)
     seconds = time.process_time() - started
     rows = [row("scikit-learn", f1(found, test), seconds, f"threshold {threshold:.2f}")]
     trained = partial(kept(textclust), texts_of(train))
-    r, f = climbed(cache(lambda r, f: f1(trained(RADII[r], FADING_FACTORS[f])[0], train)), (4, 1))
+    r, f = climbed(cache(lambda r, f: f1(trained(RADII[r], FADING_FACTORS[f])[0], train)), (5, 3))
     found, seconds = kept(textclust)(texts_of(test), RADII[r], FADING_FACTORS[f])
     tuned = f"radius {RADII[r]}, fading {FADING_FACTORS[f]}"
     return [*rows, row("TextClust", f1(found, test), seconds, tuned)]
@@ -127,7 +129,9 @@ def row(method: str, quality: float, seconds: float, tuned: str) -> dict[str, An
 
 @click.command(help=__doc__)
 @click.argument("corpora", nargs=-1, required=True)
-@click.option("--system", "systems", multiple=True, default=("baseline", "default"))
+@click.option(
+    "--system", "systems", multiple=True, default=("baseline", "baseline-decay", "default")
+)
 @click.option("--method", "methods", multiple=True, default=(Clustering.method,))
 @click.option("--keep", metavar="FOLDER", help="Keeps the peers' results for the next run.")
 def main(corpora: list[str], systems: list[str], methods: list[str], keep: str | None) -> None:

@@ -158,7 +158,7 @@ class TaskSubject(Subject):
         task.evaluate(scores, stories)
         positions = dict(zip(stories.ids, range(len(stories)), strict=True))
         named = [n for n in scores.columns if _holds_ids(scores[n], stories.ids)]
-        columns = pl.col(*named).replace_strict(positions, return_dtype=pl.Int64) if named else []
+        columns = [pl.col(n).replace_strict(positions, return_dtype=pl.Int64) for n in named]
         return {"the table of scores": scores.with_columns(columns)}
 
 

@@ -123,7 +123,7 @@ def _finding(name: str, check: Check, trial: Trial) -> Finding:
 
 def _described(error: BaseException) -> str:
     """The error, and the last line on its way that is neither tdt's nor a library's."""
-    others = CORE, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
+    others = str(CORE), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
     frames = traceback.extract_tb(error.__traceback__)
     own = [f for f in frames if not any(map(Path(f.filename).is_relative_to, others))]
     place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""

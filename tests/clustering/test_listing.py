@@ -49,6 +49,14 @@ def test_events_rank_by_sources_that_did_not_copy():
     assert len(events(cluster(FIRST_DAYS, system="baseline", min_size=1))) == 5
 
 
+def test_boilerplate_is_no_event_whatever_site_it_names():
+    text = "Page not found on {0}. Search {0}, or go back to the {0} home page."
+    sites = [f"{name}.example" for name in ("alpha", "beta", "gamma", "delta")]
+    pages = [{"title": site, "text": text.format(site), "source": site} for site in sites]
+    result = cluster(pages, system="baseline", threshold=0.001)
+    assert (result.scores["event"].n_unique(), len(events(result))) == (1, 0)
+
+
 def test_tables_of_figures_come_after_a_smaller_event():
     tables = [{"text": f"net shr {i} vs {i + 20} net shr {i + 40} vs {i + 60}"} for i in range(6)]
     stories = [*tables, *({"text": report("flood", day, "a")["text"]} for day in (1, 2))]

@@ -12,8 +12,8 @@ from tdt.cli import cost_options, run_options
 @click.option(
     "--method",
     metavar="NAME",
-    help="A story joins the event that it is most like on 'average' (the default), that of its "
-    "'nearest' earlier story, or the best one under the system's 'topic' model.",
+    help="A story joins the event of its 'nearest' earlier story (the default), the event that "
+    "it is most like on 'average', or the best one under the system's 'topic' model.",
 )
 @click.option("--threshold", type=float, help="The least similarity at which a story joins.")
 @click.option("--half-life", type=float, metavar="DAYS", help="Similarities halve in this time.")

@@ -34,7 +34,9 @@ class Linkage(ABC):
 
     @staticmethod
     def of(method: Method, scorer: tdt.Scorer, k: int) -> "Linkage":
-        return {"nearest": Nearest, "average": Average, "topic": ByTopic}[method](scorer, k)
+        if method == "nearest":
+            return Nearest(scorer, k)
+        return Average(scorer, k) if method == "average" else ByTopic(scorer, k)
 
     def candidates(self) -> tuple[tdt.Ints, tdt.Ints]:
         """The earlier and the later story of each pair worth scoring, by later story."""

@@ -27,14 +27,13 @@ class Listing:
     @cached_property
     def members(self) -> pl.DataFrame:
         """Each story's `position`, `story`, `event`, `time`, `source`, and if it is a `copy`."""
-        events = tdt.Groups.of(self.assignments["event"]).codes
         return self.stories.frame.select(
             position=pl.int_range(pl.len()),
             story="id",
             event=self.assignments["event"],
             time=pl.col("time").forward_fill().backward_fill(),
             source="source",
-            copy=copies(tdt.Stream(self.stories).tokens(), events),
+            copy=copies(tdt.Stream(self.stories)),
         )
 
     @cached_property
@@ -43,11 +42,11 @@ class Listing:
 
         Among equals, those with a subject of their own come before runs of routine reports.
         """
-        listed = self._changed.filter(pl.col("distinct") >= self.min_size)
+        listed = self._changed.filter(pl.col("distinct").clip(1) >= self.min_size)
         places = tdt.places_in(listed["event"], self.members["event"])
         about = subjects(self.stories, places, self.members["copy"].to_numpy())
         about = about.with_columns(event=listed["event"].gather(about["event"]))
-        listed = listed.with_columns(headline=tdt.Task.headlines(listed["event"], self.stories))
+        listed = listed.with_columns(headline=tdt.Task.headlines(listed["headline"], self.stories))
         listed = listed.join(about, "event", "left", maintain_order="left")
         order = "sources", pl.col("focus").fill_null(0) >= LEAST_FOCUS, "distinct"
         listed = listed.sort(order, descending=True, maintain_order=True)
@@ -81,6 +80,7 @@ class Listing:
             sources=pl.col("source").filter(original).drop_nulls().n_unique(),
             first=time.min(),
             last=time.max(),
+            headline=pl.coalesce(pl.col("story").filter(original).first(), pl.first("story")),
             top_sources=pl.col("source").filter(original).drop_nulls().unique(maintain_order=True),
             **({} if self.since is None else {"added": (time >= self.since).sum()}),
         )

@@ -52,11 +52,11 @@ class Agreement(tdt.Measures):
 
         return float(getattr(metrics, FROM_SCIKIT_LEARN[measure])(*self._labelled))
 
-    def resampled(self, weights: tdt.Floats) -> Mapping[str, tdt.Floats]:
+    def resampled(self, weights: tdt.Floats) -> Mapping[str, Any]:
         found = _measures({name: weights @ part for name, part in self._parts.items()})
         return {name: found[name] for name in self.directions}
 
-    def by_unit(self) -> Mapping[str, tdt.Floats]:
+    def by_unit(self) -> Mapping[str, Any]:
         found = _measures(self._parts)
         return {name: found[name] for name in self.directions}
 
@@ -80,7 +80,7 @@ class Agreement(tdt.Measures):
         return self.topic[self.topic >= 0], self.cluster[self.topic >= 0]
 
     @cached_property
-    def _parts(self) -> dict[str, tdt.Floats]:
+    def _parts(self) -> dict[str, Any]:
         """Each true event's share of every sum that a measure is made of."""
         topic, cluster = self._labelled
         width = int(self.cluster.max()) + 1

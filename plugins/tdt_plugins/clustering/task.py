@@ -15,6 +15,8 @@ from tdt_plugins.clustering.measures import Agreement, Measure
 from tdt_plugins.clustering.page import page
 
 TUNING_ROUNDS = 3
+# A calibrated score of a pair or a topic assumes equal priors, and few events are a story's own.
+CALIBRATED_THRESHOLD = 0.998
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +36,8 @@ class Clustering(tdt.Task):
     name = "cluster"
     key_columns: ClassVar[tuple[str, ...]] = ("story", "event")
 
-    method: Method = "average"
-    k: tdt.Count = 20
+    method: Method = "nearest"
+    k: tdt.Count = 10
     measure: Measure = "b_cubed_f1"
     costs: tdt.Costs = field(default_factory=tdt.Costs)
     min_size: tdt.Count = 2
@@ -72,6 +74,9 @@ class Clustering(tdt.Task):
         """The least similarity at which a story joins an event, and where that comes from."""
         if self.trained_threshold is not None:
             return self.trained_threshold, "training"
+        calibrated = system.comparator.calibrated() and not system.rescorers
+        if calibrated and self.method != "nearest" and system.tune_thresholds:
+            return CALIBRATED_THRESHOLD, "method"
         if self.name in system.thresholds:
             return system.thresholds[self.name], "system"
         if tdt.NewEvents.name in system.thresholds:  # a story that is not new joins an event
