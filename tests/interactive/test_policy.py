@@ -157,3 +157,9 @@ def test_a_policy_from_run_json_needs_no_training(cli, tmp_path):
     cli("interactive", "synthetic", "--system", "baseline", "--out", "given", *given)
     first, second = ((tmp_path / name / "scores.tsv").read_text() for name in ("fitted", "given"))
     assert first == second
+
+
+def test_a_systems_overrides_for_tracking_apply():
+    system = {"extends": "baseline", "tasks": {"track": {"topic_model": "single-link"}}}
+    result = interactive(TEST, train=TRAIN, system=system, mode="simple")
+    assert result.record["system"]["topic_model"] == {"use": "single-link"}
