@@ -29,7 +29,7 @@ WORD, HAN = re.compile(r"\w\w+"), re.compile(r"[\u4e00-\u9fff]+")
 STEMMER = Stemmer.Stemmer("english")
 THRESHOLDS = np.arange(0.05, 0.8, 0.01)
 RADII = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-FADING_FACTORS = (0.0, 0.0005, 0.002, 0.008, 0.03, 0.1)
+FADING_FACTORS = (0.0, 0.0005, 0.002, 0.008, 0.03, 0.1, 0.3, 1.0)
 
 
 def terms(text: str) -> list[str]:

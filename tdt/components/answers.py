@@ -1,5 +1,6 @@
 """A reranker's answers, kept on disk by the two texts and by all that the reranker is."""
 
+import copy
 import dataclasses
 import hashlib
 import sqlite3
@@ -13,7 +14,6 @@ import numpy as np
 from tdt.base import InputError, PluginError, batches, progress
 from tdt.base.folders import cache_folder
 from tdt.components.base import checked
-from tdt.components.identity import content
 from tdt.components.rescorers import Reranker
 from tdt.corpus import Floats, Ints, read_only
 from tdt.space import Stream
@@ -28,9 +28,6 @@ class Answers:
     def __init__(self, step: Reranker, stream: Stream, *, remember: bool) -> None:
         if step.band is not None and step.band[0] > step.band[1]:
             raise InputError(f"a reranker's band must run from low to high, not {step.band}")
-        if "__init__" in vars(type(step)) and "__dataclass_fields__" not in vars(type(step)):
-            cause = "must be a dataclass, since its answers are kept by its fields"
-            raise PluginError(f"{type(step).__name__} {cause}")
         self._step, self._stream, self._remember = step, stream, remember
 
     def of(self, earlier: Ints, later: Ints) -> Floats:
@@ -64,8 +61,12 @@ class Answers:
     @cached_property
     def _identity(self) -> bytes:
         """Its code, parameters and what it learned, but not its choice of trials to read."""
-        choosing = {field.name for field in dataclasses.fields(Reranker)}
-        return _digest(*content(self._step, choosing))
+        from tdt.components.keys import Keys
+
+        plain = copy.copy(self._step)
+        for field in dataclasses.fields(Reranker):
+            object.__setattr__(plain, field.name, field.default)
+        return Keys().of(plain, core=False).encode()
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

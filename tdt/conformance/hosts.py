@@ -86,22 +86,33 @@ def subject(
         return TaskSubject(component, SystemSubject(spec.system(component.name)))
     address = next((ADDRESSES[base] for base in ADDRESSES if isinstance(component, base)), None)
     if address is None:
-        owner, parameter = _owner_of(component)
-        return subject(owner, {parameter: component}, system, stories, folder)
+        return _of_own_kind(component, system, stories, folder)
     return SystemSubject(_supplied(spec, address, component, stories))
 
 
-def _owner_of(component: Component) -> tuple[type, str]:
-    """A plugin may define a kind of its own. This finds a class with a parameter of that kind."""
+def _of_own_kind(
+    component: Component, system: SpecSource, stories: Stories, folder: Path
+) -> Subject:
+    """A plugin may define a kind of its own, for a parameter of some step or task."""
+    for host in _registered_systems() if system is None else [Spec.of(system).system()]:
+        for address, step in reversed(host.steps().items()):
+            if place := _place_in(type(step), component):
+                spec = Spec.of(system or host.name)
+                return SystemSubject(_supplied(spec, f"{address}.{place}", component, stories))
     for entry in registry.entries():
-        if entry.kind in (*UNCHECKED_KINDS, "system", component.kind):
-            continue
-        with suppress(PluginError):
-            for name, hint, _ in parameters(owner := entry.load()).values():
-                bases = [c for c in (hint, *get_args(hint)) if getattr(c, "kind", None)]
-                if get_origin(hint) is not dict and isinstance(component, tuple(bases)):
-                    return owner, name
+        if entry.kind not in (*UNCHECKED_KINDS, "system", component.kind):
+            with suppress(PluginError):
+                if place := _place_in(owner := entry.load(), component):
+                    return subject(owner, {place: component}, system, stories, folder)
     raise InputError(f"nothing takes a {type(component).__name__}. Name a --system that uses it.")
+
+
+def _place_in(owner: type, component: Component) -> str | None:
+    for name, hint, _ in parameters(owner).values():
+        bases = tuple(base for base in (hint, *get_args(hint)) if getattr(base, "kind", None))
+        if isinstance(component, bases):
+            return f"{name}.checked" if get_origin(hint) is dict else name
+    return None
 
 
 def _built(plugin: Any, given: Mapping[str, Any], folder: Path) -> Component:
@@ -129,8 +140,11 @@ def _user_of(cls: Any, system: SpecSource) -> System | None:
     if system is not None:
         built = Spec.of(system).system()
         return built if _uses(built, cls) else None
-    if not _required(cls) or hasattr(cls, "example"):
+    if hasattr(cls, "example"):
         return None
+    with suppress(TypeError, ValueError):
+        if isinstance(cls(), (*ADDRESSES, Reader, Task)):
+            return None
     return next((found for found in _registered_systems() if _uses(found, cls)), None)
 
 
