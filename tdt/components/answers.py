@@ -1,7 +1,5 @@
 """A reranker's answers, kept on disk by the two texts and by all that the reranker is."""
 
-import copy
-import dataclasses
 import hashlib
 import sqlite3
 from collections.abc import Iterator
@@ -60,13 +58,9 @@ class Answers:
 
     @cached_property
     def _identity(self) -> bytes:
-        """Its code, parameters and what it learned, but not its choice of trials to read."""
-        from tdt.components.keys import Keys
+        from tdt.components.answer_keys import answer_key  # only a reranker pays for this import
 
-        plain = copy.copy(self._step)
-        for field in dataclasses.fields(Reranker):
-            object.__setattr__(plain, field.name, field.default)
-        return Keys().of(plain, core=False).encode()
+        return answer_key(self._step).encode()
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -202,8 +202,8 @@ def _writer(reader: Reader, stories: Stories, folder: Path) -> Any:
     """The reader's own `write_example`, or else the first common format that it reads."""
     if hasattr(reader, "write_example"):
         return reader.write_example
-    for suffix in ("jsonl", "csv", "parquet", "json"):
-        with suppress(ValueError):  # InputError is one
+    for suffix in ("jsonl", "csv", "parquet", "json", "folder", "xlsx"):
+        with suppress(ValueError, ImportError):  # InputError is one; workbooks need xlsxwriter
             if len(reader.read(_write(suffix, stories.frame, folder))) == len(stories):
                 return partial(_write, suffix)
     raise InputError(
@@ -216,5 +216,10 @@ def _write(suffix: str, stories: pl.DataFrame, folder: Path) -> Path:
     time, topics = pl.col("time").dt.to_string("iso:strict"), pl.col("topics").list.first()
     table = stories.select("id", time, "title", "text", "language", topics)
     path = folder / f"stories.{suffix}"
-    getattr(table, "write_ndjson" if suffix == "jsonl" else f"write_{suffix}")(path)
+    if suffix == "folder":
+        path.mkdir()
+        _write("jsonl", stories, path)
+    else:
+        method = {"jsonl": "ndjson", "xlsx": "excel"}.get(suffix, suffix)
+        getattr(table, f"write_{method}")(path)
     return path

@@ -90,5 +90,5 @@ def test_evaluate_and_compare_take_anyones_assignments(cli, tmp_path):
     result = cli(*words.split())
     assert result.exit_code == 0, result.output
     rows = pl.read_csv(tmp_path / "c" / "results.tsv", separator="\t")
-    values = rows.filter(measure="b_cubed_f1")["value"].to_list()
+    values = rows["b_cubed_f1"].to_list()
     assert values == pytest.approx([found["b_cubed_f1"]] * 2, abs=1e-4)
