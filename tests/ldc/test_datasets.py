@@ -7,9 +7,9 @@ from datetime import date
 from pathlib import PurePosixPath
 
 import pytest
-from streams import random_stream
 
 import tdt
+from streams import random_stream
 from tdt_plugins.datasets import splits
 from tdt_plugins.datasets.building import from_jsonl, to_jsonl
 from tdt_plugins.datasets.dataset import Dataset, dataset, digest
@@ -170,7 +170,8 @@ def test_a_portal_heading_labels_only_the_next_item():
         "Crews of the Norvik ferry stop work. (Norvik Post (Sunday)) (Wire)",
         "A tug runs aground off the harbour wall. (Wire)",
     ]
-    page = f"Date: '2016-01-02'\nSource_URI: Portal:x\nIntelligence_Payload:\n  Disasters: {json.dumps(lines)}"
+    page = "Date: '2016-01-02'\nSource_URI: Portal:x\n"
+    page += f"Intelligence_Payload:\n  Disasters: {json.dumps(lines)}"
     stories = built("wiki-portal", {"a": page.encode(), "b": b"not: [the portal"})
     assert sorted((s["source"], s["topics"], s["category"]) for s in stories) == [
         ("Norvik Post (Sunday)", [lines[0]], "Disasters and accidents"),

@@ -2,9 +2,9 @@ import runpy
 import tomllib
 from pathlib import Path
 
-import invented_ldc as invented
 from click.testing import CliRunner
 
+import invented_ldc as invented
 import tdt
 
 STUDIES = Path(__file__).parents[2] / "benchmarks/studies/ldc"
