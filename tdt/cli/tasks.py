@@ -19,9 +19,7 @@ key_option = click.option("--key", "key_file", metavar="FILE", help="NIST's key 
 @cost_options
 def new_events(**options: Any) -> None:
     """Find the first story of each event."""
-    click.echo(
-        tdt.new_events(**{name: value for name, value in options.items() if value is not None})
-    )
+    click.echo(tdt.new_events(**options))
 
 
 @click.command()
@@ -32,7 +30,7 @@ def new_events(**options: Any) -> None:
 @cost_options
 def link(**options: Any) -> None:
     """Decide whether pairs of stories are on one topic."""
-    click.echo(tdt.link(**{name: value for name, value in options.items() if value is not None}))
+    click.echo(tdt.link(**options))
 
 
 @click.command()
@@ -42,4 +40,4 @@ def link(**options: Any) -> None:
 @cost_options
 def track(**options: Any) -> None:
     """Follow topics from a few stories of each."""
-    click.echo(tdt.track(**{name: value for name, value in options.items() if value is not None}))
+    click.echo(tdt.track(**options))

@@ -1,4 +1,4 @@
-"""Random damage to any file gives a result or an InputError. TDT_FUZZ_ROUNDS makes the run longer."""
+"""Random damage to a file gives a result or an InputError. TDT_FUZZ_ROUNDS makes it longer."""
 
 import os
 import random
