@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tdt.base import InputError, printable
-from tdt.components import Sparse, System
+from tdt.components import Dense, System
 from tdt.corpus import Stories
 from tdt.evaluation import Detection
 from tdt.experiments import Run
@@ -93,11 +93,12 @@ class Result(Run):
 def _mixes_languages(system: System, stories: Stories) -> bool:
     """Whether stories in several languages are compared by their own words."""
     frame = stories.frame
-    if frame["language"].drop_nulls().n_unique() < 2 or system.providers(("translation",)):
+    if frame["language"].drop_nulls().n_unique() < 2:
         return False
-    if not all(isinstance(view, Sparse) for view in system.views.values()):
+    steps = system.steps().values()
+    if any(isinstance(step, Dense) or "translation" in step.needs() for step in steps):
         return False
-    if not any("translation" in step.needs() for step in system.steps().values()):
+    if not system.providers(("text",)):  # such an annotator may put a translation in its place
         return True
     foreign = frame.filter(frame["language"] != "en")
     return "translation" not in foreign or foreign["translation"].null_count() > 0

@@ -8,7 +8,7 @@ import pytest
 
 import tdt
 from browser import opened
-from streams import random_stream
+from streams import random_stream, texts
 
 SCRIPT = "<script>document.title='ran'</script>"
 NAMES = [SCRIPT, "=1+1", "50%_a&b", "[x] $\\frac{ ~^#\x1b[2J\t.", "_hidden"]
@@ -112,3 +112,12 @@ def test_the_notebook_compares_its_own_component_on_two_jobs(tmp_path):
     assert "same source" in frame
     assert "<table" in report
     assert report.count("data:image/png") == 3
+
+
+@pytest.mark.parametrize(
+    ("system", "translation", "warned"),
+    [("baseline", "storm", True), ("weighted", "storm", False), ("weighted", None, True)],
+)
+def test_a_run_says_when_it_compares_languages_by_their_own_words(system, translation, warned):
+    rows = texts("storm hits", "北京大雨", language=["en", "zh"], translation=[None, translation])
+    assert ("different languages" in repr(tdt.new_events(rows, system=system))) == warned
