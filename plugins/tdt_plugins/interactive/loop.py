@@ -55,24 +55,42 @@ class Tracker:
         return self._scores[self._tracked.start :]
 
     def run(self) -> "Tracker":
-        start, block = self._tracked.start, SMALLEST_BLOCK
+        start, block, buffers = self._tracked.start, SMALLEST_BLOCK, self._rules.buffers
         while start < self._tracked.end:
-            stop = self._buffer(min(start + block, self._tracked.end) - 1)[1]
-            listed, topic = self._rescored(np.arange(start, stop)), self._topic
-            done, start, block = 0, stop, block * BLOCK_GROWTH
-            while done < len(listed) and self._topic is topic:
-                first, end = self._buffer(listed[done])
-                upto = bisect_left(listed, end, done)
-                self._visit(listed[done:upto], first, end)
-                done = upto
-                if self._topic is not topic:
-                    start, block = end, SMALLEST_BLOCK
+            stop = min(start + block, self._tracked.end)
+            if buffers is None:
+                changed_at = self._one_by_one(self._rescored(np.arange(start, stop)))
+            else:
+                stop = self._buffer(buffers, stop - 1)[1]
+                changed_at = self._by_visit(self._rescored(np.arange(start, stop)), buffers)
+            if changed_at is None:
+                start, block = stop, block * BLOCK_GROWTH
+            else:
+                start, block = changed_at, SMALLEST_BLOCK
         return self
 
-    def _buffer(self, story: int) -> tuple[int, int]:
+    def _one_by_one(self, listed: list[int]) -> int | None:
+        """Presents stories until the topic changes, and gives the first one that is then open."""
+        for story in listed:
+            self._session.begin_visit()
+            if self._present(story, 1, left=False).adapted:
+                return story + 1
+        return None
+
+    def _by_visit(self, listed: list[int], buffers: Buffers) -> int | None:
+        """The same, but to the end of the visit in which the topic changes."""
+        done, topic = 0, self._topic
+        while done < len(listed):
+            first, end = self._buffer(buffers, listed[done])
+            upto = bisect_left(listed, end, done)
+            self._visit(listed[done:upto], first, end)
+            if self._topic is not topic:
+                return end
+            done = upto
+        return None
+
+    def _buffer(self, buffers: Buffers, story: int) -> tuple[int, int]:
         """The first and the end of the test stories that wait for the same visit as this one."""
-        if (buffers := self._rules.buffers) is None:
-            return story, story + 1
         first, end = int(buffers.start[story]), int(buffers.end[story])
         return max(first, self._tracked.start), min(end, self._tracked.end)
 
@@ -88,27 +106,29 @@ class Tracker:
         queue, shown, left = order.sorted(listed, self._scores, policy)[::-1], [], False
         while queue:
             shown.append(story := queue.pop())
-            action = policy.bands.at(self._scores[story])
-            reply: Reply = "left" if left else self._session.show(story, action == ASK)
-            left = reply == "left"
-            if action == ADAPT and self._added_unasked >= self._rules.max_added:
-                action = ACCEPT
-            adapted = self._adapts(story, action, reply)
-            self.presented.append(Presented(story, action, len(shown), reply, adapted))
-            if adapted:
-                self._topic = self._topic.add(story)
-                if len(shown) < end - first and (order.looks_back or story + 1 < end):
-                    waiting = np.ones(end - first, np.bool_)
-                    waiting[np.subtract(shown, first)] = False
-                    waiting[: 0 if order.looks_back else story - first] = False
-                    listed = self._rescored(first + np.flatnonzero(waiting))
-                    queue = order.sorted(listed, self._scores, policy)[::-1]
+            presented = self._present(story, len(shown), left=left)
+            left = presented.reply == "left"
+            others_wait = len(shown) < end - first and (order.looks_back or story + 1 < end)
+            if presented.adapted and others_wait:
+                waiting = np.ones(end - first, np.bool_)
+                waiting[np.subtract(shown, first)] = False
+                waiting[: 0 if order.looks_back else story - first] = False
+                listed = self._rescored(first + np.flatnonzero(waiting))
+                queue = order.sorted(listed, self._scores, policy)[::-1]
 
-    def _adapts(self, story: int, action: int, reply: Reply) -> bool:
-        if reply != "read":
-            return reply == "yes"
-        if action == ASK:
-            action = self._rules.policy.unanswered.at(self._scores[story])
-        unasked = action == ADAPT and self._added_unasked < self._rules.max_added
-        self._added_unasked += unasked
-        return unasked
+    def _present(self, story: int, rank: int, *, left: bool) -> Presented:
+        """Shows a story unless the user has left, and takes it in if that is due."""
+        policy, score = self._rules.policy, self._scores.item(story)
+        action = policy.bands.at(score)
+        reply: Reply = "left" if left else self._session.show(story, action == ASK)
+        has_room = self._added_unasked < self._rules.max_added
+        if action == ADAPT and not has_room:
+            action = ACCEPT
+        adapted = reply == "yes"
+        if reply == "read" and has_room:
+            adapted = (policy.unanswered.at(score) if action == ASK else action) == ADAPT
+            self._added_unasked += adapted
+        if adapted:
+            self._topic = self._topic.add(story)
+        self.presented.append(presented := Presented(story, action, rank, reply, adapted))
+        return presented

@@ -184,7 +184,7 @@ class InteractiveTracking(tdt.Tracking):
         types = pl.Int64, pl.Int8, pl.Int32, pl.String, pl.Boolean
         rejected = Presented(0, 0, 0, "left", False)
         schema = dict(zip(Presented._fields, types, strict=True))
-        table = pl.DataFrame([rejected, *presented], schema, orient="row")
+        table = pl.DataFrame(list(zip(rejected, *presented, strict=True)), schema, orient="col")
         visit = table["story"] if self.buffers is None else self.buffers.visit[table["story"]]
         examined, was_listed = pl.col("reply") != "left", pl.col("rank") > 0
         table = table.with_columns(visit=visit).select(

@@ -37,7 +37,7 @@ class User(tdt.Component, ABC):
         """A session for each topic in turn. The next is asked for once a topic is done."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Visit:
     """What a simulated user has done so far in this visit, by that user's own opinions."""
 
@@ -97,9 +97,9 @@ class Simulation(Session):
         user, visit = self.user, self.visit
         if not user.reads_on(visit):
             return "left"
-        if not self.judged[story]:
+        if not self.judged.item(story):
             return "read"
-        on_topic = bool(user.opinion(bool(self.targets[story]), self.topic, self.ids[story]))
+        on_topic = bool(user.opinion(self.targets.item(story), self.topic, self.ids[story]))
         answers = asked and bool(user.answers(visit))
         visit.on_topic += on_topic
         visit.off_topic += not on_topic
