@@ -180,3 +180,44 @@ def test_labels_judge_the_queries_only_on_request():
     stories = texts("storm storm", "storm now", topics=[["2"], ["1"]])
     assert retrieval.search(stories, ["storm"]).metrics is None
     assert retrieval.search(stories, ["storm"], qrels="labels").metrics["map"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.csv", "My report,\n,\nid,title\n3,storm\n7,vote\n"),
+        ("q.csv", "sep=,\nid,title\n3,storm\n7,vote\n"),
+        ("q.tsv", "# Exported today\nid\ttitle\n3\tstorm\n7\tvote\n"),
+        ("q.tsv", '"3"\tstorm\n"7"\tvote\n'),
+        ("q.json", '[\n  {"id": 3, "title": "storm"},\n  {"id": 7, "title": "vote"}\n]\n'),
+    ],
+)
+def test_queries_keep_their_ids_however_the_file_was_saved(name, content, tmp_path):
+    (tmp_path / name).write_text(content)
+    found = read_queries(tmp_path / name).frame["id", "title"]
+    assert found.rows() == [("3", "storm"), ("7", "vote")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        *((f"3{gap}storm\n7{gap}vote\n", "line 1: the lines begin with numbers") for gap in ",;: "),
+        ("# Exported today\n3\tstorm\n7\tvote\n", "line 1: the query '# Exported today' has no"),
+        ('// mine\n{"id": 3, "title": "storm"}\n', "line 1: this is not a JSON object"),
+    ],
+)
+def test_a_query_file_with_ids_is_never_numbered_afresh(content, message, tmp_path):
+    (tmp_path / "q").write_text(content)
+    with pytest.raises(tdt.InputError, match=message):
+        retrieval.search(texts("storm"), tmp_path / "q")
+
+
+def test_plain_queries_may_hold_numbers(tmp_path):
+    (tmp_path / "q").write_text("covid-19 cure\ncovid-19, again\n")
+    found = read_queries(tmp_path / "q").frame["title"]
+    assert found.to_list() == ["covid-19 cure", "covid-19, again"]
+
+
+def test_a_querys_text_counts_beside_its_title():
+    found = retrieval.search(texts("storm", "vote"), [{"title": "storm", "text": "vote"}])
+    assert found.scores.height == 2

@@ -1,6 +1,6 @@
 """Documents or windows in one of the system's views, searched by the core's exact search."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,29 @@ class Bags(NamedTuple):
     term: tdt.Ints
     tf: tdt.Floats
     queries: int
+
+
+@dataclass(frozen=True)
+class _Sparing(tdt.Filter):
+    """A filter, unless all it does is drop terms.
+
+    What it drops from the documents cannot match anyway. But a query is not a story: it is always
+    short, and its words are the commonest of whatever class it is taken for.
+    """
+
+    step: tdt.Filter
+
+    def terms(self, terms: tdt.Terms, stream: tdt.ViewStream) -> tdt.Terms:
+        found = self.step.terms(terms, stream)
+        return terms if _pairs(found) < _pairs(terms) else found
+
+    def counts(self, counts: tdt.Counts, stream: tdt.ViewStream) -> tdt.Counts:
+        found = self.step.counts(counts, stream)
+        return counts if _pairs(found) < _pairs(counts) else found
+
+
+def _pairs(entries: tdt.Terms | tdt.Counts) -> set[tuple[int, str]]:
+    return set(zip(entries.story.tolist(), entries.vocabulary[entries.ids], strict=True))
 
 
 class Collection:
@@ -51,18 +74,27 @@ class Collection:
         return np.bincount(vectors.ids, minlength=vectors.size + 1).astype(np.float64)
 
     def inside(self, texts: pl.Series, languages: pl.Series) -> tdt.ViewStream:
-        """Other texts, such as queries, as this view's analyzer and filters see them."""
-        column = tdt.columns_of(self.maker.field)[-1]
-        commonest = self.stories.frame["language"].mode().sort().head(1)
+        """Other texts, such as queries, in this view's terms. No filter drops any of those."""
+        filters: dict[str, tdt.Filter] = {n: _Sparing(f) for n, f in self.maker.filters.items()}
+        maker = replace(self.maker, filters=filters)
+        # An annotator may make the view's field from `text`.
+        columns = {"text", tdt.columns_of(maker.field)[-1]}
         frame = self.stories.frame.clear(len(texts)).with_columns(
-            texts.alias(column),
+            *(texts.alias(column) for column in sorted(columns)),
             id=pl.int_range(len(texts)).cast(pl.String),
-            language=pl.lit(languages).fill_null(pl.lit(commonest).first()),
+            language=pl.lit(languages).fill_null(pl.lit(self._language, pl.String)),
             topics=pl.lit([], pl.List(pl.String)),
         )
         system = replace(self.system, deferral=len(texts))
         pipeline = tdt.Pipeline(system, tdt.Stories(frame))
-        return self.maker.inside(pipeline.stream(self.maker, f"views.{VIEW}"))
+        return maker.inside(pipeline.stream(self.maker, f"views.{VIEW}"))
+
+    @cached_property
+    def _language(self) -> str | None:
+        """The one that most documents are analyzed in, which an annotator may have set."""
+        groups = self.maker.inside(self.pipeline.stream(self.maker, f"views.{VIEW}")).languages
+        language: str | None = groups.values[np.bincount(groups.codes).argmax()]
+        return language
 
     def bags(self, texts: pl.Series, languages: pl.Series) -> Bags:
         counts = self.inside(texts, languages).counts()

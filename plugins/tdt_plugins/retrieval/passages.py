@@ -95,6 +95,8 @@ class Passages(tdt.Component):
             title=pl.lit(None, pl.String),
             text=pl.Series(sliced(texts.to_list(), *(column.to_numpy() for column in spans))),
         )
+        if "translation" in windows:  # it is the whole story's, and no window's
+            windows = windows.with_columns(translation=pl.lit(None, pl.String))
         return tdt.Stories(windows, stories.name), spans
 
 

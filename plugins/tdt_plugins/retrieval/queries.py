@@ -17,6 +17,10 @@ QuerySource = Any
 
 TopicFields = Literal["title", "description", "both"]
 
+Rows = list[tuple[int, dict[str, str]]]
+"""Each query's line and fields."""
+
+HEADER_LINES = 10
 OWN_COLUMNS = ("id", "title", "description", "narrative", "language")
 _NAMES = {
     **dict.fromkeys(("num", "number", "qid", "query_id", "_id", "topic"), "id"),
@@ -26,6 +30,8 @@ _NAMES = {
 }
 _TOPIC = re.compile(r"<(top|topic)(\s[^>]*)?>(.*?)(</\1>|(?=<\1[\s>])|\Z)", re.I | re.S)
 _FIELD = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>(.*?)(?=</?[a-z][^<>]*>|\Z)", re.I | re.S)
+_JSON_ARRAY = re.compile(r"\s*\[\s*\{")
+_LEADING_ID = re.compile(r'\s*"?[A-Za-z_-]*\d+"?[\s,;:.|]')
 _CAPTION = re.compile(r"^(Number|Topic|Description|Narrative)\s*:\s*")
 
 
@@ -43,6 +49,9 @@ def read_queries(source: QuerySource, encoding: str = "utf-8") -> tdt.Table:
     for name, standard in _NAMES.items():
         if name in frame and standard not in frame:
             frame = frame.rename({name: standard})
+    for name in ("query", "text"):  # beside a title, it is the longer wording
+        if name in frame and "description" not in frame:
+            frame = frame.rename({name: "description"})
     if "title" not in frame and "description" not in frame:
         cause = f"queries need a 'title' or a 'description'. They have: {', '.join(frame.columns)}"
         raise tdt.InputError(cause, table.file, table.lines[0])
@@ -83,32 +92,59 @@ def _from_file(source: str | os.PathLike[str], encoding: str) -> tdt.Table:
     if not lines:
         raise tdt.InputError("there are no queries", path, 1)
     first = lines[0][1].strip()
-    header = {cell.strip(' "').lower() for cell in re.split("[\t,;]", first)}
     if _TOPIC.search(text) or first.startswith("<"):
         rows = _topics(text, path)
-    elif first.startswith("{"):
-        rows = [(number, _json(line, path, number)) for number, line in lines]
-    elif header & {*_NAMES, *OWN_COLUMNS}:
+    elif _JSON_ARRAY.match(text):
+        records = _json(text, list[dict[str, Any]], path, None)
+        rows = [(lines[0][0], _scalars(record)) for record in records]
+    elif first.startswith("{") or any(line.lstrip().startswith('{"') for _, line in lines):
+        rows = [(n, _scalars(_json(line, dict[str, Any], path, n))) for n, line in lines]
+    elif names := _header([line for _, line in lines[:HEADER_LINES]]):
         with tdt.table_encoding(encoding):
-            return tdt.read_table(path, sorted(header & {*_NAMES, *OWN_COLUMNS}))
-    elif "\t" in first:
+            return tdt.read_table(path, names)
+    elif any("\t" in line.strip() for _, line in lines):
         cells = {number: line.partition("\t") for number, line in lines}
-        rows = [(number, {"id": id_, "title": title}) for number, (id_, _, title) in cells.items()]
+        rows = [(n, {"id": id_.strip('"'), "title": rest}) for n, (id_, _, rest) in cells.items()]
     else:
-        rows = [(number, {"title": line}) for number, line in lines]
+        rows = _one_a_line(lines, path)
     frame = pl.DataFrame([row for _, row in rows], infer_schema_length=None)
     return tdt.Table(frame, str(path), [line for line, _ in rows])
 
 
-def _json(line: str, path: os.PathLike[str], number: int) -> dict[str, str]:
+def _header(lines: list[str]) -> list[str]:
+    """The known column names at the top of a table. Under a title, it takes two to be sure."""
+    for place, line in enumerate(lines):
+        cells = {cell.strip(' "').lower() for cell in re.split("[\t,;|]", line)}
+        if len(names := sorted(cells & {*_NAMES, *OWN_COLUMNS})) > (place > 0):
+            return names
+    return []
+
+
+def _one_a_line(lines: list[tuple[int, str]], path: os.PathLike[str]) -> Rows:
+    """Queries get the ids 1, 2 and so on, which would be the wrong ones if they had their own."""
+    numbered = {found[0]: n for n, line in lines if (found := _LEADING_ID.match(line))}
+    if len(numbered) > max(len(lines) / 2, 1):
+        raise tdt.InputError(
+            "the lines begin with numbers. If those are ids, put a tab after each, or add the "
+            "header 'id,title'. If they belong to the queries, add the header 'title'",
+            path,
+            min(numbered.values()),
+        )
+    return [(number, {"title": line}) for number, line in lines]
+
+
+def _json(text: str, form: type[Any], path: os.PathLike[str], line: int | None) -> Any:
     try:
-        record = msgspec.json.decode(line, type=dict[str, Any])
+        return msgspec.json.decode(text, type=form)
     except msgspec.DecodeError as error:
-        raise tdt.InputError(f"this is not a JSON object: {error}", path, number) from None
+        raise tdt.InputError(f"this is not a JSON object: {error}", path, line) from None
+
+
+def _scalars(record: dict[str, Any]) -> dict[str, str]:
     return {name: str(value) for name, value in record.items() if isinstance(value, str | int)}
 
 
-def _topics(text: str, path: os.PathLike[str]) -> list[tuple[int, dict[str, str]]]:
+def _topics(text: str, path: os.PathLike[str]) -> Rows:
     """Classic topics leave their fields' tags open, so a field ends at the next tag of any sort."""
     rows, line, counted = [], 1, 0
     for topic in _TOPIC.finditer(text):
