@@ -31,7 +31,7 @@ _NAMES = {
 _TOPIC = re.compile(r"<(top|topic)(\s[^>]*)?>(.*?)(</\1>|(?=<\1[\s>])|\Z)", re.I | re.S)
 _FIELD = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>(.*?)(?=</?[a-z][^<>]*>|\Z)", re.I | re.S)
 _JSON_ARRAY = re.compile(r"\s*\[\s*\{")
-_LEADING_ID = re.compile(r'\s*"?[A-Za-z_-]*\d+"?[\s,;:.|]')
+_LEADING_ID = re.compile(r'\s*"?([A-Za-z_-]*\d+)"?[\s,;:.|]')
 _CAPTION = re.compile(r"^(Number|Topic|Description|Narrative)\s*:\s*")
 
 
@@ -122,7 +122,7 @@ def _header(lines: list[str]) -> list[str]:
 
 def _one_a_line(lines: list[tuple[int, str]], path: os.PathLike[str]) -> Rows:
     """Queries get the ids 1, 2 and so on, which would be the wrong ones if they had their own."""
-    numbered = {found[0]: n for n, line in lines if (found := _LEADING_ID.match(line))}
+    numbered = {found[1]: n for n, line in lines if (found := _LEADING_ID.match(line))}
     if len(numbered) > max(len(lines) / 2, 1):
         raise tdt.InputError(
             "the lines begin with numbers. If those are ids, put a tab after each, or add the "
