@@ -31,6 +31,13 @@ def test_probabilities_are_summed_tripled_and_cut_to_whole_numbers(translate):
     assert translate(ARABIC, text, factor=10) == {"earthquake": 14, "quake": 11, "shake": 2}
 
 
+def test_a_headword_matches_with_its_own_punctuation(translate):
+    entries = "États-Unis\tAmerica\naujourd'hui\ttoday\nNations unies\tUNO\nunies\tjoined\n"
+    found = translate(entries, "Aujourd’hui, les États-Unis et les Nations unies", "fr", factor=1)
+    assert found == {"america": 1, "today": 1, "uno": 1}
+    assert translate(entries, "Nations, unies", "fr", factor=1) == {"nations": 1, "joined": 1}
+
+
 def test_a_word_list_shares_the_probability_equally(translate):
     entries = "هزة\tquake\nهزة\ta shock\nهزة\tearth tremor\nهزة\tquake\n"
     assert translate(entries, "هزة") == {"quake": 1, "shock": 1, "earth": 1, "tremor": 1}

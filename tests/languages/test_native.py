@@ -150,6 +150,27 @@ def test_only_missing_languages_are_detected():
     assert stream.series("language").null_count() == 6
 
 
+def test_foreign_names_and_menus_do_not_decide_a_storys_language():
+    known = {
+        "Nguyễn Văn Lương and Trần Đức Khải are elected in Hà Nội": "en",
+        "Sultan Abdullah opens the summit in Kuala Lumpur, Kuala Terengganu": "en",
+        "Die Polizei hat am Montag in New York einen Mann festgenommen": "de",
+        "UN SÉISME A FRAPPÉ LA VILLE MARDI MATIN": "fr",
+        "Sign up for our newsletter and search the site. " * 9 + "ضرب زلزال المدينة. " * 120: "ar",
+    }
+    stream = tdt.Stream(tdt.read(texts(*known)))
+    found = tdt.build(tdt.Annotator, "detect-language").annotate(stream)["language"]
+    assert found.to_list() == list(known.values())
+
+
+@pytest.mark.parametrize("tag", [None, "zh"])
+def test_a_run_that_stops_says_whether_the_language_was_a_guess(tag):
+    stories = texts("Heavy rain fell on the city", "北京今天下了大雨", language=["en", tag])
+    with pytest.raises(tdt.InputError, match="'s1' is in 'zh'") as error:
+        tdt.new_events(stories, system="native")
+    assert ("was detected" in str(error.value)) == (tag is None)
+
+
 def test_detection_keeps_to_its_candidates():
     stream = tdt.Stream(tdt.read(texts("Un séisme a frappé la ville mardi matin")))
     detector = tdt.build(tdt.Annotator, {"use": "detect-language", "candidates": ["English", "ar"]})

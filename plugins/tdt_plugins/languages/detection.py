@@ -9,14 +9,15 @@ import polars as pl
 
 import tdt
 
-SAMPLE_CHARACTERS = 400
+SAMPLE_PIECES, PIECE_CHARACTERS = 5, 80
 
 
 @dataclass(frozen=True)
 class DetectLanguage(tdt.Annotator):
     """Detects the language of each story that has none, with py3langid. Given languages stay.
 
-    A story without letters keeps no language.
+    A story without letters keeps no language. Foreign names do not make a story foreign: it is
+    English if that suits its lower-case words better.
 
     Attributes:
         candidates: The languages to choose from. By default, all that have a two-letter code.
@@ -46,7 +47,7 @@ class DetectLanguage(tdt.Annotator):
         words = (
             stream.texts()[rows].str.replace_all(r"[^\p{L}\p{M}'’]+", " ").str.strip_chars(" '’")
         )
-        samples = words.str.head(SAMPLE_CHARACTERS)
+        samples = _samples(words)
         latin = 2 * samples.str.count_matches(r"\p{Latin}") >= samples.str.count_matches(r"\p{L}")
         pairs = list(zip(samples, latin, strict=True))
         found = [self._language(*pair) for pair in tdt.progress(pairs, "Detecting languages")]
@@ -55,10 +56,27 @@ class DetectLanguage(tdt.Annotator):
     def _language(self, sample: str, latin: bool) -> str | None:
         if not sample:
             return None
-        language, probability = _identifier(tuple(self.candidates)).classify(sample)
-        english_allowed = not self.candidates or "en" in map(tdt.language_code, self.candidates)
-        unsure = latin and english_allowed and probability < self.confidence
-        return "en" if unsure else tdt.language_code(language)
+        identifier = _identifier(tuple(self.candidates))
+        language, probability = identifier.classify(sample)
+        if language == "en" or not latin or "en" not in identifier.labels:
+            return tdt.language_code(language)
+        if probability < self.confidence:
+            return "en"
+        chances = dict(identifier.rank(" ".join(filter(str.islower, sample.split()))))
+        return "en" if chances["en"] > chances[language] else tdt.language_code(language)
+
+
+def _samples(texts: pl.Series) -> pl.Series:
+    """Pieces from all through a long text, which may begin with another language's menus."""
+    text = pl.col("text")
+    length = text.str.len_chars().cast(pl.Int64)
+    pieces = (
+        text.str.slice(length * piece // SAMPLE_PIECES, PIECE_CHARACTERS)
+        for piece in range(SAMPLE_PIECES)
+    )
+    long = length > SAMPLE_PIECES * PIECE_CHARACTERS
+    sample = pl.when(long).then(pl.concat_str(pieces, separator=" ")).otherwise(text)
+    return texts.to_frame("text").select(sample).to_series()
 
 
 @cache

@@ -50,7 +50,8 @@ class Dictionary(tdt.Component):
             raise tdt.InputError(f"the dictionary for {language!r} has no file")
         entries = read_dictionary(Path(self.file), self.encoding)
         listed = tdt.Groups.of(entries["foreign"])
-        headwords = Headwords.of(self._terms(pl.Series(listed.values, dtype=pl.String), language))
+        written = tdt.Tokens.of(pl.Series(listed.values, dtype=pl.String))
+        headwords = Headwords.of(word_terms(written, self.analyzer, language), written)
         keys = headwords.keys[listed.codes]
         # Headwords that stem alike share one entry, the mean of theirs.
         sharing = np.bincount(headwords.keys + 1)[keys + 1]
@@ -58,7 +59,7 @@ class Dictionary(tdt.Component):
 
         tokens = tdt.Tokens.of(texts)
         terms = word_terms(tokens, self.analyzer, language)
-        found, covered = headwords.find(terms, tokens.gaps[terms.tokens] <= tdt.Gap.NEWLINE)
+        found, covered = headwords.find(terms, tokens)
         if not covered.any():
             raise tdt.InputError(
                 f"it knows no word of the stories in {language!r}. Is that the language of its "
@@ -83,9 +84,6 @@ class Dictionary(tdt.Component):
 
         spans = tdt.batches(len(texts), BATCH_STORIES)
         return pl.concat(tdt.parallel_map(translated, spans, "Translating"))
-
-    def _terms(self, texts: pl.Series, language: str) -> tdt.Terms:
-        return word_terms(tdt.Tokens.of(texts), self.analyzer, language)
 
     def _written(self, sums: pl.DataFrame, count: int) -> pl.Series:
         times = (pl.col("sum") * self.factor + ROUNDING).floor().cast(pl.Int64)

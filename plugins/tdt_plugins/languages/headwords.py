@@ -12,6 +12,9 @@ from tdt_plugins.languages.words import is_content
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+# What parts a term from the one before it: at most white space, punctuation, or a full stop.
+JOINTS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Headwords:
@@ -19,7 +22,8 @@ class Headwords:
 
     Attributes:
         vocabulary: The terms that headwords are made of.
-        edges: `node * len(vocabulary) + term`, in order. Edge `i` leads to node `i + 1`.
+        edges: Each step from a node by a term and its joint, in order. Edge `i` leads to node
+            `i + 1`.
         keys: For each headword, its last node; -1 if it holds nothing but stop words.
     """
 
@@ -28,13 +32,13 @@ class Headwords:
     keys: tdt.Ints
 
     @classmethod
-    def of(cls, terms: tdt.Terms) -> "Headwords":
-        lengths = np.diff(terms.starts)
+    def of(cls, terms: tdt.Terms, tokens: tdt.Tokens) -> "Headwords":
+        lengths, gaps = np.diff(terms.starts), tokens.gaps[terms.tokens]
         nodes, edges = np.zeros(len(lengths), np.int64), np.empty(0, np.int64)
         for depth in range(lengths.max(initial=0)):
             longer = lengths > depth
-            steps = nodes[longer] * len(terms.vocabulary)
-            steps += terms.ids[terms.starts[:-1][longer] + depth]
+            here = terms.starts[:-1][longer] + depth
+            steps = _steps(nodes[longer], terms.ids[here], gaps[here], len(terms.vocabulary))
             level, places = np.unique(steps, return_inverse=True)
             nodes[longer], edges = 1 + len(edges) + places, np.append(edges, level)
         meaningful = np.bincount(terms.story, is_content(terms), len(lengths)) > 0
@@ -44,23 +48,24 @@ class Headwords:
     def size(self) -> int:
         return len(self.edges) + 1
 
-    def find(self, terms: tdt.Terms, linked: tdt.Bools) -> tuple["csr_array", tdt.Bools]:
+    def find(self, terms: tdt.Terms, tokens: tdt.Tokens) -> tuple["csr_array", tdt.Bools]:
         """Counts by story and key, and the occurrences that they cover.
 
-        A headword inside a longer one is not counted. `linked` says which occurrences may
-        continue the one before them.
+        A headword inside a longer one is not counted. Its terms must have punctuation between
+        them just where the dictionary has.
         """
         from scipy.sparse import csr_array
 
         ids = tdt.places_in(self.vocabulary, terms.vocabulary)[terms.ids]
-        continues = np.append(linked & (ids >= 0), False)
+        gaps = tokens.gaps[terms.tokens]
+        continues = np.append((gaps < tdt.Gap.START) & (ids >= 0), False)
         is_key = np.isin(np.arange(self.size), self.keys)
         edges = np.append(self.edges, np.iinfo(np.int64).max)
         longest, ends = np.zeros(len(ids), np.int64), np.zeros(len(ids), np.int64)
         begins = np.flatnonzero(ids >= 0)
         nodes, depth = np.zeros(len(begins), np.int64), 0
         while len(begins):
-            steps = nodes * len(self.vocabulary) + ids[begins + depth]
+            steps = _steps(nodes, ids[begins + depth], gaps[begins + depth], len(self.vocabulary))
             nodes, depth = np.searchsorted(edges, steps) + 1, depth + 1
             matched = edges[nodes - 1] == steps
             begins, nodes = begins[matched], nodes[matched]
@@ -73,3 +78,9 @@ class Headwords:
         cells = np.ones(len(kept)), (terms.story[kept], longest[kept])
         counts = csr_array(cells, shape=(len(terms.starts) - 1, self.size))
         return counts, reach > np.arange(len(ids))
+
+
+def _steps(nodes: tdt.Ints, ids: tdt.Ints, gaps: np.ndarray, size: int) -> tdt.Ints:
+    """Each edge's number. What stands before a headword's first term does not count."""
+    joints = np.where(nodes > 0, gaps.clip(tdt.Gap.NEWLINE) - tdt.Gap.NEWLINE, 0)
+    return np.asarray((nodes * size + ids) * JOINTS + joints)

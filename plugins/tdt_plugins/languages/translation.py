@@ -46,7 +46,8 @@ class Translate(tdt.Annotator):
     def annotate(self, stream: tdt.Stream) -> Mapping[str, pl.Series]:
         language, own, given = pl.col("language"), pl.col("own"), pl.col("translation")
         stories = pl.DataFrame([stream.series("language"), stream.series("translation")])
-        stories = stories.with_columns(own=stream.texts(), id=stream.stories.ids)
+        tags = stream.stories.frame["language"]
+        stories = stories.with_columns(own=stream.texts(), id=stream.stories.ids, tag=tags)
         stories = stories.with_columns(
             worded=own.str.contains(_LETTER),
             translation=pl.when(given.str.strip_chars() != "").then(given),
@@ -71,13 +72,14 @@ class Translate(tdt.Annotator):
     def _check(self, missing: pl.DataFrame, worded: pl.DataFrame, stream: tdt.Stream) -> None:
         mixed = worded["language"].n_unique() > 1
         if self.untranslated == "error" or (self.untranslated == "error-if-mixed" and mixed):
-            story, code = missing.select("id", "language").row(0)
+            story, code, tag = missing.select("id", "language", "tag").row(0)
+            guess = "" if tag else "That language was detected. If it is wrong, give a 'language'. "
             given = (
                 "" if code in self.dictionaries else "Give it a 'translation', or a dictionary. "
             )
             raise tdt.InputError(
                 f"story {story!r} is in {code!r} and has no English to be compared in "
-                f"({missing.height:,} of {len(stream):,} stories have none). {given}"
+                f"({missing.height:,} of {len(stream):,} stories have none). {guess}{given}"
                 f"Name a dictionary with --set annotators.english.dictionaries.{code}.file=FILE, "
                 "or let such stories match nothing in English with "
                 "--set annotators.english.untranslated=unrelated",
