@@ -193,3 +193,8 @@ def test_newswire_only(media, expected):
     assert cosine(scorer) == pytest.approx(expected)
     assert scorer.best_earlier().scores[1] == pytest.approx(expected)
     assert scorer.topic(tdt.Topic.of([0]), np.array([1]))[0] == pytest.approx(expected)
+
+
+def test_newswire_only_needs_the_media():
+    with pytest.raises(tdt.InputError, match="no story has one"):
+        cosine(scorer_for(texts(*SPELLINGS), {"comparator.newswire_only": True}, "soundex"))

@@ -128,3 +128,20 @@ def test_the_rebuild_trains_only_before_2020(jsonl, tmp_path):
     rebuild.main([str(portal), "--out", str(tmp_path / "models")], standalone_mode=False)
     for shipped in MODELS.glob("*.npz"):
         assert api.load(tmp_path / "models" / shipped.name).ready()[1].classes == ("a", "b")
+
+
+def test_a_model_never_replaces_the_training_stories(tmp_path):
+    (file := tmp_path / "stories.jsonl").write_text(text := "\n".join(map(json.dumps, OWN)))
+    with pytest.raises(tdt.InputError, match=r"must end in \.npz"):
+        api.train(file, out=file)
+    assert file.read_text() == text
+
+
+def test_the_shipped_model_does_not_stand_in_for_another_columns_classes():
+    options = {"system": "roi-bayes", "settings": {"annotators.roi.labels": "genre"}}
+    with pytest.raises(tdt.InputError, match="must be trained"):
+        tdt.new_events(OWN, **options)
+    with pytest.raises(tdt.InputError, match="'genre' gives none"):
+        tdt.new_events(OWN, train=[story | {"genre": " "} for story in OWN], **options)
+    sections = texts(*NEWS, section=list(NEWS.values()))
+    assert api.evaluate(sections, settings={"labels": "section"}).accuracy == 1

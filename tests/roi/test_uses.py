@@ -91,6 +91,32 @@ def test_an_untrained_oracle_has_no_stop_lists():
         tdt.new_events(TRAINING, system="roi-pruning", settings=ORACLE)
 
 
+def test_an_oracle_without_classes_is_no_silent_baseline():
+    with pytest.raises(tdt.InputError, match="true-class needs stories with a 'category'"):
+        tdt.new_events(texts("aa bb", "aa cc"), system="roi-bayes", settings=ORACLE)
+
+
+def test_each_story_is_weighted_by_its_own_classs_stories_so_far():
+    stories = random_stream(3, 60)
+    words = sorted({word for story in stories for word in story["text"].split()})
+    tf = np.array([[story["text"].split().count(word) for word in words] for story in stories])
+    kinds, vectors = np.array([story["category"] for story in stories]), []
+    for i, kind in enumerate(kinds):
+        known = tf[: i + 1][kinds[: i + 1] == kind]
+        weights = tf[i] * np.log((len(known) + 0.5) / (known > 0).sum(axis=0).clip(1))
+        vectors.append(weights / (np.linalg.norm(weights) or 1))
+    found = all_pairs(scorer_for(stories, ORACLE | PLAIN, "roi-idf"))
+    np.testing.assert_allclose(found, np.tril(np.inner(vectors, vectors), -1), atol=1e-6)
+
+
+def test_a_detector_spares_untagged_stories_of_other_languages():
+    stories = texts("La police a arrêté le président", "La police a évacué les blessés du séisme")
+    detect = {"annotators.language": "detect-language"}
+    penalised, plain = scorer_for(stories, detect, "roi-bayes"), scorer_for(stories, detect)
+    assert penalised.pipeline.annotations("annotators.roi")["roi"].to_list() == [None, None]
+    assert all_pairs(penalised)[1, 0] == all_pairs(plain)[1, 0] > 0
+
+
 def test_idf_within_a_class():
     stories = texts("aa bb", "aa cc", "aa dd", "aa bb", category=["x", "y", "y", "x"])
     found = scorer_for(stories, ORACLE, "roi-idf").pairs(np.array([1]), np.array([2]))

@@ -49,6 +49,9 @@ class PlainAndCoded(tdt.Comparator):
 
 def _both_newswire(trials: tdt.Trials) -> tdt.Floats:
     media = trials.stream.groups("medium")
+    if all(medium is None for medium in media.values):
+        cause = "newswire_only needs the stories' 'medium', and no story has one"
+        raise tdt.InputError(cause, trials.stream.stories.name)
     newswire = np.array(
         [str(medium).strip().lower() == "newswire" for medium in media.values], float
     )

@@ -12,7 +12,7 @@ import polars as pl
 import tdt
 from tdt_plugins.roi.classifier import Classifier
 from tdt_plugins.roi.evaluation import Evaluation
-from tdt_plugins.roi.model import Model
+from tdt_plugins.roi.model import SUFFIX, Model, model_path
 
 File = str | os.PathLike[str]
 ClassifierSource = Classifier | File
@@ -27,7 +27,7 @@ def load(classifier: ClassifierSource = DEFAULT, settings: Settings = None) -> C
     spec: Any = classifier
     if not isinstance(spec, Classifier) and spec not in tdt.registry.names("annotator"):
         path = Path(spec)
-        if path.is_file() or path.suffix == ".npz":
+        if path.is_file() or path.suffix == SUFFIX:
             spec = {"use": Model.load(path).spec.get("use"), "model": path}
     table = tdt.Spec(({"classifier": spec},))
     changed = table.changed({f"classifier.{key}": value for key, value in (settings or {}).items()})
@@ -50,13 +50,14 @@ def train(
     chosen = load(classifier, settings)
     if chosen.model:
         raise tdt.InputError("training starts from a classifier's name, not a model", chosen.model)
+    file = None if out is None else model_path(out)
     training = tdt.read(stories)
     trained = replace(chosen, learn=True, fitted=None).fit(tdt.Stream(training))
     if trained.fitted is None:
         cause = f"training needs stories with a {chosen.labels!r} that names one class"
         raise tdt.InputError(cause, training.name)
-    if out is not None:
-        trained.save(out)
+    if file:
+        trained.save(file)
     return replace(trained, learn=False)
 
 

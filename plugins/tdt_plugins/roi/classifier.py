@@ -121,13 +121,13 @@ class Classifier(tdt.Annotator, ABC):
         return (*own, *(() if self.recogniser else ("entities",)), *super().needs())
 
     def needs_training(self) -> bool:
-        return not (self.fitted or self.model or self.shipped) or super().needs_training()
+        return not self._has_model() or super().needs_training()
 
     def fit(self, training: tdt.Stream) -> Self:
         if self.model or not self.learn:
             return self
         names = single_classes(training, self.labels, named_rules=self.named_rules)
-        if names.null_count() == len(names) and (self.shipped or not self.needs_training()):
+        if names.null_count() == len(names) and self._has_model():
             return self
         recogniser = self.recogniser and self.recogniser.fit(training)
         return replace(self, recogniser=recogniser)._trained_with(training, names)
@@ -174,6 +174,11 @@ class Classifier(tdt.Annotator, ABC):
         if self.needs_training():
             return 0
         return int(np.isin(text_digests(stories), self.ready()[1].digests).sum())
+
+    def _has_model(self) -> bool:
+        # A shipped model knows categories, so it cannot stand in for one of another column.
+        stands_in = self.shipped and (self.labels == "category" or not self.learn)
+        return bool(self.fitted or self.model or stands_in)
 
     def _trained_with(self, training: tdt.Stream, names: pl.Series) -> Self:
         entity_tokens = self._entity_tokens(training)

@@ -49,7 +49,9 @@ def roi() -> None:
 
 @roi.command()
 @stories_argument
-@click.option("--out", required=True, type=click.Path(dir_okay=False), help="The model's file.")
+@click.option(
+    "--out", required=True, type=click.Path(dir_okay=False), help="The model: a .npz file."
+)
 @click.option(
     "--classifier",
     default="naive-bayes",

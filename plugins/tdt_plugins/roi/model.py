@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 import tdt
 
-FORMAT = 1
+FORMAT, SUFFIX = 1, ".npz"
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -56,7 +56,7 @@ class Model:
         }
         text = np.frombuffer(json.dumps(header, separators=(",", ":")).encode(), np.uint8)
         arrays: dict[str, Any] = {"header": text, "digests": self.digests, **self.arrays}
-        path = Path(file)
+        path = model_path(file)
         with tdt.output_folder(path.parent) as folder, (folder / path.name).open("wb") as out:
             np.savez_compressed(out, allow_pickle=False, **arrays)
 
@@ -84,6 +84,13 @@ class Model:
         except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
             cause = "this is not a model that `tdt roi train` wrote, or it is damaged"
             raise tdt.InputError(cause, file) from error
+
+
+def model_path(file: str | os.PathLike[str]) -> Path:
+    """Where a model may be saved. The suffix keeps a slip from replacing a file of stories."""
+    if Path(file).suffix != SUFFIX:
+        raise tdt.InputError(f"the name of a model's file must end in {SUFFIX}", file)
+    return Path(file)
 
 
 def text_digests(stories: tdt.Stories) -> NDArray[np.uint64]:

@@ -42,4 +42,7 @@ class TrueClass(tdt.Annotator):
 
     def annotate(self, stream: tdt.Stream) -> Mapping[str, Any]:
         classes = own_classes(stream, "category", named_rules=self.named_rules)
+        if classes.null_count() == len(classes):
+            cause = "true-class needs stories with a 'category' that names one class"
+            raise tdt.InputError(cause, stream.stories.name)
         return dict(zip(self.provides(), (classes, self.stop_lists), strict=True))
