@@ -23,6 +23,10 @@ class Located(str):
     folder: Path
 
 
+class Unmatched:
+    """A `false` for a key that no layer of the spec has. As a step's label, that is a mistake."""
+
+
 class Parameter(NamedTuple):
     name: str
     hint: Any
@@ -134,6 +138,7 @@ def _is_component(hint: Any) -> bool:
 
 def _value(value: Any, hint: Any, path: str) -> Any:
     choices = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
+    value = False if value is Unmatched else value
     # TOML has no null, so `false` switches an optional part off.
     if type(None) in choices and (value is None or (value is False and bool not in choices)):
         return None
@@ -143,8 +148,16 @@ def _value(value: Any, hint: Any, path: str) -> Any:
     if get_origin(first) is dict and _is_component(base := get_args(first)[1]):
         if not isinstance(value, Mapping):
             raise _error(path, "expected a table with a label for each step")
+        for label in (label for label, step in value.items() if step is Unmatched):
+            others = (name for name, step in value.items() if step is not Unmatched)
+            raise _error(path, unknown("label", label, others))
         steps = {label: step for label, step in value.items() if step not in (False, None)}
         return {label: build(base, step, _joined(path, label)) for label, step in steps.items()}
+    if get_origin(first) is dict and get_args(first)[1] is float and isinstance(value, Mapping):
+        kept = {k: item for k, item in value.items() if item is not False and item is not Unmatched}
+        value = {key: _value(item, float, _joined(path, key)) for key, item in kept.items()}
+    if isinstance(value, float) and math.isinf(value):
+        raise _error(path, f"expected a finite number, not {value}")
     if Path in choices and isinstance(value, str | os.PathLike):
         return getattr(value, "folder", Path()) / Path(value).expanduser()
     if get_origin(first) is Literal and len(choices) == 1 and value not in get_args(first):
@@ -153,6 +166,8 @@ def _value(value: Any, hint: Any, path: str) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    if value is Unmatched:
+        return False
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -163,12 +178,18 @@ def _plain(value: Any) -> Any:
 
 
 def _converted(value: Any, hint: Any, path: str) -> Any:
-    if isinstance(value, float) and math.isnan(value):
+    if _holds_nan(value):
         raise _error(path, "expected a number, not NaN")
     try:
         return msgspec.convert(_plain(value), hint)
     except msgspec.ValidationError as error:
         raise _error(path, f"{value!r} does not fit. {error}") from error
+
+
+def _holds_nan(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_nan, value.values()))
+    return isinstance(value, float) and math.isnan(value)
 
 
 def _joined(path: str, name: str) -> str:

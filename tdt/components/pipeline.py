@@ -123,9 +123,10 @@ class Pipeline:
         for column in step.needs():
             if column not in provided and column not in self.stories.frame:
                 annotated = (c for a in self.system.annotators.values() for c in a.provides())
-                cause = unknown("column", column, [*self._unlabelled.frame.columns, *annotated])
-                hint = "Add it to the stories, or add an annotator that provides it."
-                raise InputError(f"{address} needs an {cause} {hint}", self.stories.name)
+                names = unknown("column", column, {*self._unlabelled.frame.columns, *annotated})
+                cause = f"{address} needs the column {column!r}, which neither the stories nor an "
+                cause += "annotator has." + names.removeprefix(f"unknown column {column!r}.")
+                raise InputError(cause, self.stories.name)
 
 
 def _annotate(annotator: Annotator, stream: Stream) -> dict[str, Any]:

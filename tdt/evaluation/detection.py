@@ -100,13 +100,13 @@ class Detection(Measures):
         return Detection(self.topics, *trials, decisions, self.costs)
 
     def best_threshold(self) -> float | None:
-        """A threshold of least topic-weighted cost, midway to the highest score that it rejects."""
-        if (curve := self.curve()) is None:
+        """A threshold of least topic-weighted cost, midway to the highest score that it rejects.
+
+        None if no threshold does better than rejecting everything.
+        """
+        if (curve := self.curve()) is None or (best := self._best(curve)) == 0:
             return None
-        best = self._best(curve)
         scores = curve.thresholds[1:]
-        if best == 0:
-            return float(np.nextafter(scores[0], np.inf))
         middle = (scores[best - 1] + scores[min(best, len(scores) - 1)]) / 2
         return float(middle if best == len(scores) or middle > scores[best] else scores[best - 1])
 

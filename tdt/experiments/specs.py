@@ -1,8 +1,9 @@
 """System specs: layers of plain tables, from `extends`, a task's overrides and `--set`."""
 
+import difflib
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -10,21 +11,28 @@ from typing import Any
 
 from tdt.base import InputError, reading, registry, unknown
 from tdt.components import Component, Sparse, System, build
-from tdt.components.building import Located, as_table
+from tdt.components.building import Located, Unmatched, as_table, parameters
 
 SpecSource = Any
 """A registered name, a TOML file, a table like that file's, a `Spec` or a `System`."""
 
 Layer = Mapping[str, Any]
+Address = tuple[str, ...]
+NEAR = 0.8  # how alike two names are if one is the other misspelt
 INHERITED_BY_VIEWS = ("analyzer", "weighting")
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A system for every task. Each layer changes the ones before it."""
+    """A system for every task. Each layer changes the ones before it.
+
+    Attributes:
+        set_from: The first of the layers that `changed` added, if it added any.
+    """
 
     layers: tuple[Layer, ...]
     file: str | None = None
+    set_from: int | None = None
 
     @classmethod
     def of(cls, source: SpecSource, _children: tuple[str, ...] = ()) -> "Spec":
@@ -43,6 +51,8 @@ class Spec:
                 (*_children, file),
             )
         parent = table.pop("extends", None)
+        for key in difflib.get_close_matches("extends", list(map(str, table)), 1, NEAR):
+            raise InputError(f"unknown key {key!r}. Did you mean 'extends'?", file)
         try:
             below = () if parent is None else cls.of(parent, _children).layers
         except InputError as error:
@@ -55,9 +65,14 @@ class Spec:
         for address, value in settings.items():
             for key in reversed(address.split(".")):
                 value = {key: value}
+            layers.append(value)
             # A threshold that was asked for by name is not then replaced by a trained one.
-            layers.append(value | {"tune_thresholds": False} if "thresholds" in value else value)
-        return Spec((*self.layers, *layers), self.file)
+            for path, threshold in _leaves(value):
+                if path[-2:-1] == ("thresholds",) and threshold is not False:
+                    if (task := path[-1]) in registry.names("task"):
+                        layers.append({"tasks": {task: {"tune_thresholds": False}}})
+        set_from = len(self.layers) if self.set_from is None else self.set_from
+        return Spec((*self.layers, *layers), self.file, set_from)
 
     def table(self, task: str | None = None) -> dict[str, Any]:
         """The layers merged into one table, with the overrides for a task."""
@@ -75,19 +90,36 @@ class Spec:
             last = {name: at for at, own in enumerate(self.layers) for name in _task_tables(own)}
             for other in last.keys() - {task}:
                 Spec(self.layers[: last[other] + 1])._built(other)
-            return self._built(task)
+            self._check_views(system := self._built(task), task)
+            return system
         except InputError as error:
             raise InputError(str(error), self._own_file()) from error
 
     def _built(self, task: str | None) -> System:
-        table = self.table(task)
+        table = _with_unmatched(self.table(task), _addresses(self.layers))
         if isinstance(table.get("views"), Mapping):
             table["views"] = _with_inherited_parts(table["views"])
         return build(System, table)
 
+    def _check_views(self, system: System, task: str | None) -> None:
+        """A misspelt name makes a view that nothing reads, and so changes nothing."""
+        read = {name for step in system.steps().values() for name in system.views_read(step)}
+        in_files = _addresses(self.layers[: self.set_from])
+        # A task that has a `view` parameter reads the view that it names.
+        is_named = task in registry.names("task") and "view" in parameters(_task_class(task))
+        names = list(system.views)
+        for place, name in enumerate(names):
+            if name not in read:
+                near = difflib.get_close_matches(name, names[:place], 1, NEAR)
+                numbered = near and not name.removeprefix(near[0])[0].isalpha()
+                if (near and not numbered) or not (is_named or ("views", name) in in_files):
+                    hint = f" Did you mean {near[0]!r}?" if near else " Name it in the comparator."
+                    raise InputError(f"views.{name}: no step reads this view.{hint}")
+
     def _own_file(self) -> str | None:
         """A mistake is never in a ready-made system, but in what was set on top of it."""
-        registered = self.file and Path(self.file).stem in registry.names("system")
+        name = Path(self.file or "").stem
+        registered = name in registry.names("system") and str(_located(name)[0]) == self.file
         return None if registered else self.file
 
 
@@ -146,11 +178,39 @@ def read_toml(path: Path) -> dict[str, Any]:
     return table
 
 
+def _leaves(value: Any, path: Address = ()) -> Iterator[tuple[Address, Any]]:
+    if isinstance(value, Component):
+        value = {"use": type(value), **as_table(value)}
+    if not isinstance(value, Mapping) or not value:
+        yield path, value
+    else:
+        for key, item in value.items():
+            yield from _leaves(item, (*path, key))
+
+
+def _addresses(layers: Sequence[Layer]) -> set[Address]:
+    """All that some layer gives a value, for any task."""
+    paths = (path for layer in layers for path, value in _leaves(layer) if value is not False)
+    plain = (path[2:] if path[:1] == ("tasks",) else path for path in paths)
+    return {path[:length] for path in plain for length in range(len(path) + 1)}
+
+
+def _with_unmatched(value: Any, known: set[Address], path: Address = ()) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_unmatched(item, known, (*path, key)) for key, item in value.items()}
+    return Unmatched if value is False and path not in known else value
+
+
+def _task_class(task: str | None) -> type:
+    cls: type = registry.load("task", str(task))
+    return cls
+
+
 def _lineage(task: str | None) -> list[str]:
     """A task that subclasses another takes that one's overrides, and then its own."""
     if task is None or task not in registry.names("task"):
         return [task or ""]
-    ancestors = reversed(registry.load("task", task).__mro__)
+    ancestors = reversed(_task_class(task).__mro__)
     return list(dict.fromkeys([*(vars(c)["name"] for c in ancestors if "name" in vars(c)), task]))
 
 

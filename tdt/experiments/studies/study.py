@@ -119,6 +119,7 @@ class Study:
             base = Spec.of(table.get("system", "baseline"))
         with _within("set"):
             base = base.changed(table_of(table.get("set", {}), "a table of changes"))
+            base = replace(base, set_from=None)  # it may add a view for its variants to read
         with _within("tasks"):
             tasks = _tasks(table.get("tasks", DEFAULT_TASKS))
         with _within("corpora"):
