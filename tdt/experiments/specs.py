@@ -67,10 +67,10 @@ class Spec:
                 value = {key: value}
             layers.append(value)
             # A threshold that was asked for by name is not then replaced by a trained one.
-            for path, threshold in _leaves(value):
-                if path[-2:-1] == ("thresholds",) and threshold is not False:
-                    if (task := path[-1]) in registry.names("task"):
-                        layers.append({"tasks": {task: {"tune_thresholds": False}}})
+            paths = [path for path, threshold in _leaves(value) if threshold is not False]
+            tasks = {path[-1] for path in paths if path[-2:-1] == ("thresholds",)}
+            for task in sorted(tasks.intersection(registry.names("task"))):
+                layers.append({"tasks": {task: {"tune_thresholds": False}}})
         set_from = len(self.layers) if self.set_from is None else self.set_from
         return Spec((*self.layers, *layers), self.file, set_from)
 
