@@ -142,12 +142,15 @@ def test_only_missing_languages_are_detected():
         "北京今天下了大雨": "zh",
         "ضرب زلزال المدينة": "ar",
         "Tupolev": "en",
+        "زلزال قوي": "ar",
+        "زمین‌لرزه شدیدی پایتخت را لرزاند": "fa",
+        "東京で大きな地震がありました": "ja",
         "12 345": None,
     }
-    stream = tdt.Stream(tdt.read(texts(*known, "Clearly English", language=[None] * 6 + ["de"])))
+    stream = tdt.Stream(tdt.read(texts(*known, "Clearly English", language=[None] * 9 + ["de"])))
     found = tdt.build(tdt.Annotator, "detect-language").annotate(stream)["language"]
     assert found.to_list() == [*known.values(), "de"]
-    assert stream.series("language").null_count() == 6
+    assert stream.series("language").null_count() == 9
 
 
 def test_foreign_names_and_menus_do_not_decide_a_storys_language():
@@ -155,6 +158,7 @@ def test_foreign_names_and_menus_do_not_decide_a_storys_language():
         "Nguyễn Văn Lương and Trần Đức Khải are elected in Hà Nội": "en",
         "Sultan Abdullah opens the summit in Kuala Lumpur, Kuala Terengganu": "en",
         "Die Polizei hat am Montag in New York einen Mann festgenommen": "de",
+        "谷歌发布 TensorFlow Enterprise": "zh",
         "UN SÉISME A FRAPPÉ LA VILLE MARDI MATIN": "fr",
         "Sign up for our newsletter and search the site. " * 9 + "ضرب زلزال المدينة. " * 120: "ar",
     }

@@ -1,5 +1,6 @@
 """Fills in the languages that stories lack."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,9 @@ import polars as pl
 import tdt
 
 SAMPLE_PIECES, PIECE_CHARACTERS = 5, 80
+_USUAL_LANGUAGE = {"Latin": "en", "Arabic": "ar", "Han": "zh"}
+# Persian, Urdu and the others that are written in Arabic script all add letters to it.
+_ADDED_TO_ARABIC = re.compile("[\u0672-\u06d5]")
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,8 @@ class DetectLanguage(tdt.Annotator):
 
     Attributes:
         candidates: The languages to choose from. By default, all that have a two-letter code.
-        confidence: Below this probability, Latin-script text counts as English, as it does
-            without this annotator.
+        confidence: Below this probability, text in Latin, Arabic or Han script counts as English,
+            Arabic or Chinese, as it does without this annotator.
     """
 
     candidates: tuple[str, ...] = ()
@@ -48,22 +52,35 @@ class DetectLanguage(tdt.Annotator):
             stream.texts()[rows].str.replace_all(r"[^\p{L}\p{M}'’]+", " ").str.strip_chars(" '’")
         )
         samples = _samples(words)
-        latin = 2 * samples.str.count_matches(r"\p{Latin}") >= samples.str.count_matches(r"\p{L}")
-        pairs = list(zip(samples, latin, strict=True))
+        pairs = list(zip(samples, _usual_languages(samples), strict=True))
         found = [self._language(*pair) for pair in tdt.progress(pairs, "Detecting languages")]
         return {"language": languages.clone().scatter(rows, pl.Series(found, dtype=pl.String))}
 
-    def _language(self, sample: str, latin: bool) -> str | None:
+    def _language(self, sample: str, usual: str | None) -> str | None:
         if not sample:
             return None
         identifier = _identifier(tuple(self.candidates))
         language, probability = identifier.classify(sample)
-        if language == "en" or not latin or "en" not in identifier.labels:
-            return tdt.language_code(language)
-        if probability < self.confidence:
-            return "en"
-        chances = dict(identifier.rank(" ".join(filter(str.islower, sample.split()))))
-        return "en" if chances["en"] > chances[language] else tdt.language_code(language)
+        if language != usual and usual in identifier.labels:
+            plain_arabic = usual == "ar" and not _ADDED_TO_ARABIC.search(sample)
+            if plain_arabic or probability < self.confidence:
+                return usual
+            if usual == "en":
+                chances = dict(identifier.rank(" ".join(filter(str.islower, sample.split()))))
+                language = max(language, usual, key=chances.__getitem__)
+        return tdt.language_code(language)
+
+
+def _usual_languages(samples: pl.Series) -> pl.Series:
+    """The commonest language of the script that at least half of each sample's words are in."""
+    # Each word's first letter stands for it. A Han character is a word.
+    initials = samples.str.replace_all(r"([\p{L}--\p{Han}])[\p{L}\p{M}--\p{Han}]*", "$1")
+    count = pl.col("text").str.count_matches
+    choices = (
+        pl.when(2 * count(rf"\p{{{script}}}") >= count(r"\p{L}")).then(pl.lit(language))
+        for script, language in _USUAL_LANGUAGE.items()
+    )
+    return initials.to_frame("text").select(pl.coalesce(choices)).to_series()
 
 
 def _samples(texts: pl.Series) -> pl.Series:
