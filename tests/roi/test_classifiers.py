@@ -230,3 +230,19 @@ def test_evaluation_by_hand():
     assert found.average_precisions[0] == pytest.approx((1 / 2 + 2 / 3 + 3 / 5) / 3)
     assert list(found.left_out.values()) == [1, 1]
     assert found.trained_on == 1
+
+
+def test_one_against_one_scores_are_not_taken_for_classes():
+    stories = texts("aa", "bb", "cc", category=["x", "y", "z"])
+    settings = {"estimator": "sklearn.svm.SVC", "parameters": {"decision_function_shape": "ovo"}}
+    assert (
+        api.evaluate(stories, api.train(stories, "scikit-learn", settings=settings)).accuracy == 1
+    )
+
+
+def test_the_highest_score_wins_where_probabilities_are_saturated():
+    stories = texts("aa", "aa", "aa", "bb", "cc", category=["y", "y", "y", "x", "z"])
+    mixed = tdt.Stream(tdt.read(texts("aa bb", "aa cc", "bb cc", "aa bb cc")))
+    found = api.train(stories, "boosting").classify(mixed)
+    assert (found.probabilities.argmax(axis=1) != found.scores.argmax(axis=1)).any()
+    assert found.labels.tolist() == found.scores.argmax(axis=1).tolist()

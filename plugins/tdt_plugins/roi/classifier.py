@@ -148,7 +148,9 @@ class Classifier(tdt.Annotator, ABC):
         scores = ready.class_scores(known, model)
         probabilities = ready.probabilities(scores, model)
         probabilities[~classified] = 1 / len(model.classes)
-        labels = np.where(classified, probabilities.argmax(axis=1), -1)
+        # Very high scores round to one probability, so the score decides among the likeliest.
+        likeliest = probabilities == probabilities.max(axis=1, keepdims=True)
+        labels = np.where(classified, np.where(likeliest, scores, -np.inf).argmax(axis=1), -1)
         return Classification(model.classes, labels, scores, probabilities)
 
     def ready(self) -> tuple[Self, Model]:

@@ -79,6 +79,9 @@ class ScikitLearn(Classifier):
             estimator = clone(chosen).set_params(**self.parameters)
             unset = (name for name, value in estimator.get_params().items() if value is None)
             estimator.set_params(**{name: 0 for name in unset if name.endswith("random_state")})
+            # One-against-one scores would have a column for each pair of classes.
+            shapes = (name for name in estimator.get_params() if name.endswith("function_shape"))
+            estimator.set_params(**dict.fromkeys(shapes, "ovr"))
             return estimator.fit(_matrix(estimator, vectors), labels)
         except (ImportError, AttributeError, TypeError, ValueError) as error:
             raise tdt.InputError(f"estimator {self.estimator!r}: {error}") from error
