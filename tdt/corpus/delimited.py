@@ -38,29 +38,36 @@ def read_delimited(
         content = file.read()
     if not content or content.isspace():
         raise InputError("the file is empty", path, 1)
-    try:
-        text = pl.Series([content]).cast(pl.String)
-    except pl.exceptions.PolarsError:
-        decoded(content, path)  # raises, with the line
-        raise
+    _refuse_long_lines(content, path)
+    decoded(content, path)  # says on which line the text is not UTF-8
     sample = content[:SAMPLE_BYTES].decode(errors="ignore")
     if "\0" in sample[:2]:
         raise InputError("the text is not UTF-8. Name its encoding with --encoding", path, 1)
     csv.field_size_limit(max(csv.field_size_limit(), limits.STORY_BYTES))
     delimiter = delimiter or _delimiter(sample, names, suffix_of(path))
     header, first_line, last_line, spaced = _header(sample, delimiter, names)
+    if len(header) > limits.COLUMNS:
+        raise InputError(limits.TOO_MANY_COLUMNS, path, first_line)
     ends = [end.end() for end in islice(_LINE_END.finditer(content), last_line)]
     start = ends[-1] if len(ends) == last_line else len(content)
-    regular = not spaced and _is_regular(text, content[:start], delimiter, len(header))
-    del text
     content = content[start:]
-    if regular:
+    if not spaced and _is_regular(content, delimiter, len(header)):
         cells, lines = _by_polars(content, delimiter, len(header), last_line)
         if delimiter == "\t" and b'"' in content:
             _refuse_doubtful_quotes(content, cells, lines, path)
     else:
         cells, lines = _by_csv(content, delimiter, header, last_line, spaced, short_rows, path)
     return grid_of(header, first_line, cells, lines, path)
+
+
+def _refuse_long_lines(content: bytes, path: Path) -> None:
+    """An early refusal, before such a line is copied about."""
+    start = 0
+    while len(content) > (end := start + limits.STORY_BYTES + 1):
+        last = max(content.rfind(b"\n", start, end), content.rfind(b"\r", start, end))
+        if last < 0:
+            raise InputError(limits.STORY_TOO_LARGE, path, content.count(b"\n", 0, start) + 1)
+        start = last + 1
 
 
 def _first_rows(sample: str, delimiter: str) -> list[tuple[list[str], int]]:
@@ -109,14 +116,14 @@ def _header(
     return header or [""], first_line, last_line, f"{delimiter} " in line
 
 
-def _is_regular(text: pl.Series, top: bytes, delimiter: str, width: int) -> bool:
-    """Whether every row below the top has a cell for each column, quoted by the standard."""
+def _is_regular(content: bytes, delimiter: str, width: int) -> bool:
+    """Whether every row has a cell for each column, quoted by the standard."""
     if not 1 < width <= WIDEST_FOR_POLARS or not delimiter.isascii():
         return False
     comma = f"\\x{ord(delimiter):02x}"
     cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{comma}]*)'
     row = rf"{cell}(?:{comma}{cell}){{{width - 1}}}"
-    body = text.str.strip_prefix(top.decode())
+    body = pl.Series([content]).cast(pl.String)
     return bool(body.str.contains(rf"\A{row}(?:\r?\n(?:{row})?)*\z")[0])
 
 

@@ -26,10 +26,11 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
         if not file.peek(2).startswith(GZIP_START):
             yield file
             return
-        limit, content = limits.expansion_limit(path.stat().st_size), io.BytesIO()
+        content = io.BytesIO()
         with gzip.open(file) as packed:
             while block := packed.read(limits.MIB):
-                if content.tell() + len(block) > limit:
+                # Against what has been read so far, so that the refusal comes early.
+                if content.tell() + len(block) > limits.expansion_limit(file.tell()):
                     raise InputError(limits.EXPANDS_TOO_FAR, path)
                 content.write(block)
         content.seek(0)
