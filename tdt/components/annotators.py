@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from tdt.components.base import Component
 from tdt.space import Stream
@@ -12,6 +12,12 @@ class Annotator(Component, ABC):
     """Adds columns, or replaces some of the stories' own, for the components that need them."""
 
     kind = "annotator"
+
+    overlay: ClassVar[bool] = False
+    """Whether it replaces columns after the annotators that it needs have run.
+
+    Those annotators see the originals.
+    """
 
     @abstractmethod
     def provides(self) -> tuple[str, ...]:
