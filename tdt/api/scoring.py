@@ -85,7 +85,7 @@ def _measured(task: Task, scores: pl.DataFrame, stories: Stories, file: str | No
     except InputError as error:
         raise InputError(str(error), file) from error
     if measures is None:
-        raise InputError("there are no labels to evaluate against", stories and stories.name)
+        raise InputError("there are no labels to evaluate against", getattr(stories, "name", None))
     return measures
 
 

@@ -59,7 +59,7 @@ def read_rules(layout: Layout, table: Path | None, topics: Collection[str]) -> d
 
 
 def _listed_rules(path: Path) -> dict[str, str]:
-    table, rules = tdt.read_table(path, ("topic", "rule")), {}
+    table, rules = tdt.read_table(path, ("topic", "rule")), dict[str, str]()
     for line, topic, name in zip(
         table.lines, table.texts("topic"), table.texts("rule"), strict=True
     ):

@@ -13,8 +13,10 @@ TOPICS = 100
 
 
 def _build(files: Files) -> Built:
-    dated = (s | {"topics": []} for part in files.values() for s in from_jsonl(part) if s["time"])
+    dated = (each for part in files.values() for each in from_jsonl(part) if each["time"])
     stories = sorted(dated, key=lambda each: each["time"])
+    for each in stories:
+        each["topics"] = []
     ids, draw = [each["id"] for each in stories], random.Random(0)
     pairs = sorted({tuple(sorted(draw.sample(range(len(ids)), 2))) for _ in ids})
     return {
