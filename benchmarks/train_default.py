@@ -15,6 +15,7 @@ CORPORA = ("gun-violence", "wiki-events", "dtels-zh")
 SYSTEM = """extends = "default"
 views.words.weighting.weights = "{0}"
 annotators.antecedents.weights = "{0}"
+annotators.wording.weights = "{0}"
 comparator.weights = "{0}"
 """
 

@@ -18,12 +18,13 @@ class Adaptation(Component):
     """Unsupervised adaptation: a tracked topic takes in the stories that match it well.
 
     Attributes:
-        threshold: The comparator's score, before rescorers, that a story must exceed.
+        threshold: The comparator's score, before rescorers, that a story must exceed. It has no
+            default, because a cosine and a probability need very different ones.
         max_added: The most stories that one topic takes in.
         from_training: With several training stories, use their mean score as the threshold.
     """
 
-    threshold: float = 0.5
+    threshold: float
     max_added: Count = 100
     from_training: bool = False
 
@@ -76,12 +77,19 @@ class System(Component):
     def providers(self, columns: tuple[str, ...], address: str = "") -> dict[str, str]:
         """The annotator behind each of these columns that has one, as seen from `address`."""
         found: dict[str, str] = {}
+        overlays = {}
         for label, annotator in self.annotators.items():
+            if annotator.overlay:
+                overlays[f"annotators.{label}"] = annotator
+                continue
             for column in annotator.provides():
                 if column in found:
                     cause = f"{found[column]} and annotators.{label} both provide {column!r}"
                     raise InputError(cause)
                 found[column] = f"annotators.{label}"
+        for own, overlay in overlays.items():
+            if address != own and address not in map(found.get, overlay.needs()):
+                found |= dict.fromkeys(overlay.provides(), own)
         return {name: found[name] for name in columns if found.get(name, address) != address}
 
     def views_read(self, step: Component, address: str = "") -> list[str]:

@@ -87,7 +87,7 @@ def test_search_is_exact_for_a_mean_of_views_and_pair_factors(second, decay, win
     settings = PLAIN | {
         "views.other": {"use": "dense"} if second == "dense" else view,
         "comparator": {"use": "mean", "views": ["words", "other"], "weights": [3, 1]},
-        "rescorers.decay": decay and {"use": "time-decay", "half_life": 2, "floor": 0},
+        "rescorers": {"decay": {"use": "time-decay", "half_life": 2, "floor": 0}} if decay else {},
         "window_days": window,
     }
     found = tdt.new_events(stories, settings=settings, **BASELINE).scores["score"]

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import tdt
-from tdt_plugins.learned.combiner import Combiner
+from tdt_plugins.learned.combiner import Batches, Combiner
 from tdt_plugins.learned.examples import Labels
-from tdt_plugins.learned.model import Batch
+from tdt_plugins.learned.model import Batch, Loss
 from tdt_plugins.learned.neighbourhood import Citations, Graph
 from tdt_plugins.learned.signals import Features, Pairs, Signal, gathered, log
 
@@ -20,10 +20,12 @@ MOST_EXAMPLES = 4000
 
 
 class Lines(NamedTuple):
-    """Attributes:
-    odds: For each story and each of its neighbours, the odds that it follows that one.
-    ancestors: For each story, itself and the stories that it likely descends from; then -1.
-    chances: The chance of each such descent.
+    """Who follows whom.
+
+    Attributes:
+        odds: For each story and each of its neighbours, the odds that it follows that one.
+        ancestors: For each story, itself and the stories that it likely descends from; then -1.
+        chances: The chance of each such descent.
     """
 
     odds: tdt.Floats
@@ -65,34 +67,20 @@ class Antecedents(Combiner, tdt.Annotator):
         ancestors, chances = _descent(graph.stories, odds)
         return {"antecedents": Lines(odds, ancestors, chances, Citations.of(ancestors, chances))}
 
-    def batch(self, stream: tdt.Stream, purpose: str, timed: bool) -> Batch:
-        """The likelihood of the neighbours on the story's own topic, or of none if there is none."""
+    def examples(self, stream: tdt.Stream, purpose: str) -> Batches:
         labels = Labels(stream)
-        pairs, _ = self._candidates(
-            stream, labels.judged[:: 1 + len(labels.judged) // MOST_EXAMPLES]
-        )
-        usable = (labels.topic[pairs.earlier] >= 0) & (pairs.timed | (not timed))
-        features = {name: x[usable] for name, x in gathered(self.signals, pairs, timed).items()}
-        stories, story = np.unique(pairs.later[usable], return_inverse=True)
-        same = (labels.topic[pairs.earlier] == labels.topic[pairs.later])[usable]
-        follows = np.bincount(story, same) > 0
-        # Topics count equally, and so do stories that follow and stories that do not.
-        cell = 2 * labels.topic[stories] + follows
-        weights = 1 / np.bincount(cell)[cell]
-        weights /= np.bincount(follows, weights)[follows.astype(int)]
+        stories = labels.judged[:: 1 + len(labels.judged) // MOST_EXAMPLES]
+        pairs, _ = self._candidates(stream, stories)
 
-        def loss(logits: tdt.Floats) -> tuple[float, tdt.Floats]:
-            odds = np.exp(np.clip(logits, -30, 30))
-            right = np.bincount(story, odds * same) + ~follows
-            total = 1 + np.bincount(story, odds)
-            gradient = weights[story] * odds * (1 / total[story] - same / right[story])
-            return float(weights @ np.log(total / right)), gradient
+        def batch(signals: Mapping[str, Signal], timed: bool) -> Batch:
+            usable = (labels.topic[pairs.earlier] >= 0) & (pairs.timed | (not timed))
+            kept = pairs.keep(np.flatnonzero(usable))
+            return Batch(gathered(signals, kept), *_likelihood(kept, labels.topic))
 
-        topics = min(len(np.unique(cell[side])) for side in (follows, ~follows))
-        return Batch(features, loss, topics)
+        return batch
 
     def _candidates(self, stream: tdt.Stream, stories: tdt.Ints) -> tuple[Pairs, tdt.Ints]:
-        """Each story's likeliest neighbours, with their places in its list. Recent ones get a lift."""
+        """Each story's likeliest neighbours, recent ones lifted, and their places in its list."""
         graph: Graph = stream.annotations["neighbours"]
         listed, scores = graph.stories[stories], graph.scores[stories]
         gap = np.floor(stream.days[stories, None]) - np.floor(stream.days[listed])
@@ -115,6 +103,8 @@ class Lineage(Signal):
     It needs the annotators `nearest-stories` and `antecedents`.
     """
 
+    uses_neighbours = True
+
     def needs(self) -> tuple[str, ...]:
         return ("neighbours", "antecedents")
 
@@ -132,6 +122,25 @@ class Lineage(Signal):
             "family size": np.log(1 + found[5]),
             "nearest in family": log(found[6]),
         }
+
+
+def _likelihood(pairs: Pairs, topic: tdt.Ints) -> tuple[Loss, int]:
+    """Of the neighbours on a story's own topic, or of none if there is none; and the topics."""
+    stories, story = np.unique(pairs.later, return_inverse=True)
+    same = topic[pairs.earlier] == topic[pairs.later]
+    follows = np.bincount(story, same) > 0
+    # Topics count equally, and so do stories that follow and stories that do not.
+    cell = 2 * topic[stories] + follows
+    weights = 1 / np.bincount(cell)[cell]
+    weights = weights / np.bincount(follows, weights)[follows.astype(int)]
+
+    def loss(logits: tdt.Floats) -> tuple[float, tdt.Floats]:
+        odds = np.exp(np.clip(logits, -30, 30))
+        right, total = np.bincount(story, odds * same) + ~follows, 1 + np.bincount(story, odds)
+        gradient = weights[story] * odds * (1 / total[story] - same / right[story])
+        return float(weights @ np.log(total / right)), gradient
+
+    return loss, min(len(np.unique(cell[side])) for side in (follows, ~follows))
 
 
 def likeliest(stream: tdt.Stream) -> tdt.Ints:

@@ -1,7 +1,7 @@
 """What the antecedent annotator and the fusion comparator share: signals in, a logit out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,12 +15,15 @@ from tdt_plugins.learned.model import Batch, Model, Term
 from tdt_plugins.learned.signals import Pairs, Signal, gathered
 
 BATCH_PAIRS = 4096
-MODES = {"timed": True, "untimed": False}
+MODES = ("timed", "untimed", "distant")  # the last is for stories further apart than the window
+
+Batches = Callable[[Mapping[str, Signal], bool], Batch]
+"""A stream's examples as training data for some signals; only those with times, if asked."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Combiner(tdt.Component, ABC):
-    """Holds a model for each purpose, one for pairs with times and one for those without."""
+    """Holds a model for each purpose and each of the `MODES`."""
 
     part: ClassVar[str]
     purposes: ClassVar[tuple[str, ...]]
@@ -28,16 +31,15 @@ class Combiner(tdt.Component, ABC):
     signals: dict[str, Signal] = field(default_factory=dict)
     time: bool = True
     weights: Path | None = None
-    pull: tdt.Positive = 20.0
+    pull: tdt.Positive = 6.0
     trained: Mapping[str, Model] | None = tdt.learned()
 
     def __post_init__(self) -> None:
-        if all(signal.uses_time for signal in self.signals.values()):
-            raise ValueError("it needs a signal that works without times")
+        if all(signal.uses_time or signal.uses_neighbours for signal in self.signals.values()):
+            raise ValueError("it needs a signal that works without times or neighbours")
 
     @abstractmethod
-    def batch(self, stream: tdt.Stream, purpose: str, timed: bool) -> Batch:
-        """The training data that a labelled stream holds."""
+    def examples(self, stream: tdt.Stream, purpose: str) -> Batches: ...
 
     @cached_property
     def models(self) -> Mapping[str, Model]:
@@ -57,37 +59,41 @@ class Combiner(tdt.Component, ABC):
 
     def fit(self, training: tdt.Stream) -> Self:
         if (fitted := self.fitted([training], self.pull)).needs_training():
-            cause = "a new signal needs training stories with topics of two stories or more"
+            cause = (
+                "a new signal needs training topics of two stories or more, dated if it uses time"
+            )
             raise tdt.InputError(cause, training.stories.name)
         return fitted
 
     def fitted(self, streams: Sequence[tdt.Stream], pull: float) -> Self:
         models = dict(self.models)
         for purpose in self.purposes:
-            for mode, timed in MODES.items():
-                if self.time or not timed:
-                    name = f"{purpose}, {mode}"
-                    batches = [self.batch(stream, purpose, timed) for stream in streams]
-                    models[name] = models[name].fitted(batches, pull)
+            examples = [self.examples(stream, purpose) for stream in streams]
+            for mode in MODES if self.time else ["untimed"]:
+                name, signals = f"{purpose}, {mode}", self._signals(mode)
+                batches = [batch(signals, mode != "untimed") for batch in examples]
+                models[name] = models.get(name, Model()).fitted(batches, pull)
         return replace(self, trained=models)
 
     def logits(self, pairs: Pairs, purpose: str) -> tdt.Floats:
-        timed = pairs.timed & self.time
-        known = {view: pairs.similarity(view) for view in self._views()}
+        known = {v: pairs.similarity(v) for signal in self.signals.values() for v in signal.reads()}
+        pairs, logits = replace(pairs, similarity=known.__getitem__), np.empty(len(pairs.later))
+        modes = np.where(pairs.timed & self.time, 0, 1)
+        modes[pairs.earlier < pairs.stream.earliest[pairs.later]] = 2
 
-        def score(rows: slice) -> tdt.Floats:
-            earlier, later = pairs.earlier[rows], pairs.later[rows]
-            batch = Pairs(pairs.stream, earlier, later, lambda view: known[view][rows])
-            features, found = gathered(self.signals, batch, timed[rows].any()), np.empty(len(later))
-            for mode, wanted in MODES.items():
-                if (own := timed[rows] == wanted).any():
-                    model = self.models[f"{purpose}, {mode}"]
-                    found[own] = model.logits(features, len(later))[own]
-            return found
+        def score(batch: slice) -> None:
+            for number, mode in enumerate(MODES):
+                if len(rows := batch.start + np.flatnonzero(modes[batch] == number)):
+                    features = gathered(self._signals(mode), pairs.keep(rows))
+                    logits[rows] = self.models[f"{purpose}, {mode}"].logits(features, len(rows))
 
-        return np.concatenate(
-            [np.empty(0), *tdt.parallel_map(score, tdt.batches(len(timed), BATCH_PAIRS))]
-        )
+        tdt.parallel_map(score, tdt.batches(len(logits), BATCH_PAIRS))
+        return logits
 
-    def _views(self) -> set[str]:
-        return {view for signal in self.signals.values() for view in signal.reads()}
+    def _signals(self, mode: str) -> dict[str, Signal]:
+        return {
+            label: signal
+            for label, signal in self.signals.items()
+            if not (signal.uses_time and (mode == "untimed" or not self.time))
+            and not (signal.uses_neighbours and mode == "distant")
+        }

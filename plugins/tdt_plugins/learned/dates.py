@@ -20,18 +20,19 @@ _DAYS_AGO = {"today": 0, "tonight": 0, "yesterday": 1, "last night": 1}
 _DAYS_AGO |= {"今天": 0, "今日": 0, "昨天": 1, "昨日": 1, "昨晚": 1, "前天": 2}
 _MONTH = f"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _EDGE = r"(?-u:\b)"
+_YEAR = f"(?:,? (?:19|20)[0-9]{{2}}{_EDGE})?"
 _PATTERN = "|".join(
     (
-        rf"{_EDGE}{_MONTH}\.? [0-9]{{1,2}}(?:st|nd|rd|th)?{_EDGE}",
-        rf"{_EDGE}[0-9]{{1,2}} {_MONTH}{_EDGE}",
+        rf"{_EDGE}{_MONTH}\.? [0-9]{{1,2}}(?:st|nd|rd|th)?{_EDGE}{_YEAR}",
+        rf"{_EDGE}[0-9]{{1,2}} {_MONTH}{_EDGE}{_YEAR}",
         rf"{_EDGE}[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}",
-        "(?:[0-9]{1,2}月)?[0-9]{1,2}日",
+        "(?:(?:[0-9]{4}年)?[0-9]{1,2}月)?[0-9]{1,2}日",
         f"(?:{'|'.join(_WEEKDAYS)})day",
         *_DAYS_AGO,
         *(word.capitalize() for word in _DAYS_AGO if word.isascii()),
     )
 )
-_AGO, _WEEKDAY, _DAY_OF_MONTH, _MONTH_AND_DAY = range(4)
+_AGO, _WEEKDAY, _DAY_OF_MONTH, _MONTH_AND_DAY, _FULL = range(5)
 
 
 class Mentioned(NamedTuple):
@@ -90,21 +91,25 @@ class Dates(Signal):
             "overlap": overlap,
             "overlap over a gap": overlap * np.log(1 + gap),
             "events apart": np.log(1 + np.minimum(gap, apart)),
+            "lag": np.log(1 + np.minimum(today[b] - event_day[b], 365)),
         }
 
 
 def _parsed(mention: str) -> tuple[int, int, int]:
-    """The sort of mention, a month from 0, and a number whose meaning the sort gives."""
+    """The sort of mention, a month (of the year, or since 1970), and a day or a count of days."""
     if mention.lower() in _DAYS_AGO:
         return _AGO, 0, _DAYS_AGO[mention.lower()]
     if mention.endswith("day"):
         return _WEEKDAY, 0, _WEEKDAYS.index(mention.removesuffix("day"))
     numbers = [int(digits) for digits in re.findall("[0-9]+", mention)]
     if name := re.search("[A-Z][a-z]{2}", mention):
-        return _MONTH_AND_DAY, _MONTHS.index(name[0]), numbers[0]
-    if len(numbers) == 1:
-        return _DAY_OF_MONTH, 0, numbers[0]
-    return _MONTH_AND_DAY, numbers[-2] - 1, numbers[-1]
+        numbers = [*numbers[1:], _MONTHS.index(name[0]) + 1, numbers[0]]
+    *year, month, day = [1, *numbers] if len(numbers) == 1 else numbers
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        return _AGO, 0, 0
+    if year:
+        return _FULL, 12 * (year[0] - 1970) + month - 1, day
+    return _MONTH_AND_DAY if len(numbers) == 2 else _DAY_OF_MONTH, month - 1, day
 
 
 def _resolved(parsed: tdt.Ints, today: tdt.Ints) -> tdt.Ints:
@@ -121,6 +126,7 @@ def _resolved(parsed: tdt.Ints, today: tdt.Ints) -> tdt.Ints:
         today - (today - number) % 7,
         np.where(near > today + 7, day_in(this_month - 1), near),
         day_in(this_month + 2 - (this_month + 2 - month) % 12),
+        day_in(month),
     )
     return np.choose(sort, choices)
 

@@ -1,15 +1,16 @@
 """Learned fusion: views and stream signals in, a calibrated probability out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 import tdt
 from tdt_plugins.learned.antecedents import likeliest
-from tdt_plugins.learned.combiner import Combiner
-from tdt_plugins.learned.examples import FALSE_ALARM_WEIGHT, Examples, Labels, cost_weights
+from tdt_plugins.learned.combiner import Batches, Combiner
+from tdt_plugins.learned.examples import FALSE_ALARM_WEIGHT, Labels, cost_weights
 from tdt_plugins.learned.model import Batch, logistic_loss, sigmoid
-from tdt_plugins.learned.signals import Pairs, gathered
+from tdt_plugins.learned.signals import Pairs, Signal, gathered
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,19 +25,21 @@ class Fusion(Combiner, tdt.Comparator):
         time: Whether to use the signals that need times.
         weights: A file of learned numbers, in place of the shipped one.
         pull: How firmly training holds to those numbers, as a count of topics.
+        view: The main view. A story without terms in it scores 0.
         search: The view that finds hard examples in training.
     """
 
     part = "fusion"
     purposes = ("pair", "topic", "search")
 
+    view: str = "words"
     search: str = "sketch"
 
     def needs(self) -> tuple[str, ...]:
         return ("neighbours", "antecedents", *super().needs())
 
     def reads(self) -> tuple[str, ...]:
-        return (*tdt.Component.reads(self), self.search)
+        return (*tdt.Component.reads(self), self.view, self.search)
 
     def calibrated(self) -> bool:
         return True
@@ -52,20 +55,32 @@ class Fusion(Combiner, tdt.Comparator):
         )
         # Training weights the false alarms; undoing that gives the odds under equal priors.
         shift = np.log(FALSE_ALARM_WEIGHT) * (-1 if trials.purpose == "search" else 1)
-        return sigmoid(logits + shift)
+        main = trials.similarity(self.view)
+        members = trials.partners[:, None] if trials.topic is None else trials.topic.members[None]
+        has_terms = trials.stream.view(self.view).has_terms
+        comparable = has_terms[trials.stories] & has_terms[members].any(axis=1)
+        return np.where(np.isnan(main), np.nan, sigmoid(logits + shift) * comparable)
 
-    def examples(self, stream: tdt.Stream, purpose: str) -> Examples:
+    def examples(self, stream: tdt.Stream, purpose: str) -> Batches:
         labels = Labels(stream)
         if purpose == "search":
-            return labels.follow_ups(likeliest(stream))
-        return (
-            labels.links() if purpose == "pair" else labels.tracks(stream.view(self.search).pairs)
-        )
+            found = labels.follow_ups(likeliest(stream))
+        else:
+            found = (
+                labels.links()
+                if purpose == "pair"
+                else labels.tracks(stream.view(self.search).pairs)
+            )
+        pairs = Pairs.of(stream, found.earlier, found.later)
 
-    def batch(self, stream: tdt.Stream, purpose: str, timed: bool) -> Batch:
-        examples = self.examples(stream, purpose)
-        examples = examples.keep(Pairs.of(stream, *examples[:2]).timed | (not timed))
-        topics = len(np.unique(examples.topic))
-        weights = cost_weights(examples, targets_are_related=purpose != "search") / max(topics, 1)
-        features = gathered(self.signals, Pairs.of(stream, *examples[:2]), timed)
-        return Batch(features, logistic_loss(examples.related, weights), topics)
+        def batch(signals: Mapping[str, Signal], timed: bool) -> Batch:
+            usable = pairs.timed | (not timed)
+            examples = found.keep(usable)
+            topics = len(np.unique(examples.topic))
+            weights = cost_weights(examples, targets_are_related=purpose != "search") / max(
+                topics, 1
+            )
+            features = gathered(signals, pairs.keep(np.flatnonzero(usable)))
+            return Batch(features, logistic_loss(examples.related, weights), topics)
+
+        return batch

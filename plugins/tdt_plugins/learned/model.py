@@ -60,7 +60,7 @@ class Model:
         ]
         size, streams = len(terms), len(batches)
         prior = np.array([*(term.weight for term in terms.values()), *[self.intercept] * streams])
-        pulls = np.repeat([pull, pull / 10 if self.terms else 0], [size, streams])
+        pulls = np.repeat([pull, pull / 10 if self.terms else 0.0], [size, streams])
         pulls[0] *= bool(self.terms)
         pulls[:size] /= [1 if not self.terms or name in self.terms else 10 for name in terms]
         strengths = pulls / sum(batch.topics for batch in batches)

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 import tdt
 from tdt_plugins.learned.signals import Features, Pairs, Signal, log
@@ -50,7 +51,7 @@ class NearestStories(tdt.Annotator):
     view: str = "words"
     search: str = "sketch"
     k: tdt.Count = 24
-    recent: int = 6
+    recent: Annotated[int, Meta(ge=0)] = 6
     recent_days: tdt.Positive = 3.0
 
     def reads(self) -> tuple[str, ...]:
@@ -63,7 +64,8 @@ class NearestStories(tdt.Annotator):
         search = stream.view(self.search)
         found = search.neighbours(self.k).stories
         if self.recent > 0:
-            earliest = np.searchsorted(stream.days, stream.days - self.recent_days)
+            day = np.floor(stream.days)
+            earliest = np.searchsorted(day, day - self.recent_days)
             lately = replace(search, earliest=tdt.read_only(np.maximum(earliest, search.earliest)))
             dated = np.flatnonzero(stream.series("time").is_not_null())
             found = np.pad(found, ((0, 0), (0, self.recent)), constant_values=-1)
@@ -89,6 +91,8 @@ class Neighbourhood(Signal):
     Attributes:
         view: The view that ranked the neighbours.
     """
+
+    uses_neighbours = True
 
     view: str = "words"
 

@@ -29,6 +29,14 @@ def load(path: Path | None, part: str) -> Any:
     return found
 
 
+def packed(numbers: tdt.Floats) -> str:
+    return base64.b64encode(numbers.astype("<f2").tobytes()).decode()
+
+
+def unpacked(text: str) -> tdt.Floats:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float64)
+
+
 def fingerprints(corpora: Sequence[tdt.Stories]) -> str:
     """Digests of the training texts, so that a run on any of them can be marked."""
     digests = np.unique(np.concatenate([text_digests(stories) for stories in corpora]))

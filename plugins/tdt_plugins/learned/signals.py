@@ -36,6 +36,10 @@ class Pairs:
     def of(cls, stream: tdt.Stream, earlier: tdt.Ints, later: tdt.Ints) -> "Pairs":
         return cls(stream, earlier, later, tdt.Trials("pair", stream, later, earlier).similarity)
 
+    def keep(self, rows: tdt.Ints) -> "Pairs":
+        chosen = self.earlier[rows], self.later[rows]
+        return Pairs(self.stream, *chosen, lambda view: self.similarity(view)[rows])
+
     @property
     def gap(self) -> tdt.Floats:
         """Whole calendar days, so that the order within a day tells nothing."""
@@ -55,6 +59,9 @@ class Signal(tdt.Component, ABC):
 
     uses_time: ClassVar[bool] = False
     """Whether it is left out for stories without times."""
+
+    uses_neighbours: ClassVar[bool] = False
+    """Whether it is left out for stories that lie further apart than the window."""
 
     @abstractmethod
     def features(self, pairs: Pairs) -> Features:
@@ -113,7 +120,8 @@ class Value(Signal):
         return (self.column,)
 
     def features(self, pairs: Pairs) -> Features:
-        values = pairs.stream.column(self.column)
+        given = pairs.stream.annotations.get(self.column)
+        values = np.empty(0) if isinstance(given, tuple) else pairs.stream.column(self.column)
         if values.dtype.kind not in "biuf" or values.shape != (len(pairs.stream),):
             raise tdt.InputError(f"the column {self.column!r} must hold a number for each story")
         return {"earlier": values[pairs.earlier], "later": values[pairs.later]}
@@ -130,11 +138,10 @@ class TimeGap(Signal):
         return {"log": np.log(1 + gap), "inverse": 1 / (1 + gap)}
 
 
-def gathered(signals: Mapping[str, Signal], pairs: Pairs, timed: bool) -> dict[str, tdt.Floats]:
+def gathered(signals: Mapping[str, Signal], pairs: Pairs) -> dict[str, tdt.Floats]:
     """Every signal's features, each named `label.feature`."""
     return {
         f"{label}.{name}": np.asarray(values, np.float64)
         for label, signal in signals.items()
-        if timed or not signal.uses_time
         for name, values in signal.features(pairs).items()
     }

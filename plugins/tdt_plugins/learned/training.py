@@ -10,18 +10,18 @@ import polars as pl
 
 import tdt
 from tdt_plugins.learned import shipped
-from tdt_plugins.learned.combiner import MODES, Combiner
+from tdt_plugins.learned.combiner import Combiner
 from tdt_plugins.learned.families import FAMILIES
-from tdt_plugins.learned.model import Model
 from tdt_plugins.learned.weighting import FEATURES, PLAIN_TF_IDF, LearnedWeighting
 from tdt_plugins.learned.weighting_fit import Problem, fitted_theta
+from tdt_plugins.learned.wording import Fitted, Wording
 
-WEIGHTING_PULL, PULL = 80.0, 40.0
+WEIGHTING_PULL, PULL = 80.0, 20.0
 BIG_TOPIC, THINNED_TO = 4, 2.2
 
 
 def train_weights(system: tdt.System, corpora: Sequence[tdt.Stories], out: Path) -> None:
-    """Writes a file for the `weights` parameter of the weighting, `antecedents` and `fusion`."""
+    """Writes a file for the `weights` parameter of each learned part."""
     streams = [*corpora, *(other for stories in corpora for other in _other_densities(stories))]
     pipelines = [tdt.Pipeline(system, stories) for stories in streams]
     parts: dict[str, Any] = {"training": shipped.fingerprints(corpora)}
@@ -35,9 +35,12 @@ def train_weights(system: tdt.System, corpora: Sequence[tdt.Stories], out: Path)
             fitted = replace(step, weighting=replace(plain, trained=theta))
             rows = (dict(zip(FEATURES, row, strict=True)) for row in theta.tolist())
             parts["weighting"] = dict(zip(FAMILIES, rows, strict=True))
+        elif isinstance(step, Wording):
+            given, blank_wording = list(seen), replace(step, trained=Fitted({}, {}))
+            fitted = blank_wording.fitted(given[: len(corpora)], given[len(corpora) :])
+            parts["wording"] = {name: shipped.packed(w) for name, w in fitted.model.weights.items()}
         elif isinstance(step, Combiner):
-            blank = {f"{purpose}, {mode}": Model() for purpose in step.purposes for mode in MODES}
-            fitted = replace(step, trained=blank).fitted(list(seen), PULL)
+            fitted = replace(step, trained={}).fitted(list(seen), PULL)
             parts[step.part] = {name: asdict(model) for name, model in fitted.models.items()}
         else:
             continue

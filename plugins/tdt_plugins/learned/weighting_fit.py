@@ -10,8 +10,8 @@ from scipy.special import expit
 import tdt
 from tdt_plugins.learned.examples import Examples, Labels, cost_weights
 from tdt_plugins.learned.families import FAMILIES
-from tdt_plugins.learned.sketch import sketch_of
 from tdt_plugins.learned.signals import FLOOR
+from tdt_plugins.learned.sketch import sketch_of
 from tdt_plugins.learned.weighting import LearnedWeighting, exponents, features
 
 STEPS = 30
@@ -52,7 +52,7 @@ class Problem:
         return cls(family, phi, counts.starts, examples, np.concatenate(costs), task, shared)
 
     def loss(self, theta: tdt.Floats, lines: tdt.Floats) -> tuple[float, tdt.Floats, tdt.Floats]:
-        """The logistic loss of a line in the cosine's logarithm, one for each task; its gradients."""
+        """The logistic loss of a line in the cosine's logarithm, one a task, and gradients."""
         earlier, later, related = self.examples[:3]
         unit = _unit(np.exp(exponents(self.phi, self.family, theta)), self.starts)
         cosines = _cosines(unit, self.shared, len(later))

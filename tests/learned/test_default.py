@@ -1,0 +1,185 @@
+"""The learned weighting, the signals and their fusion."""
+
+import datetime
+import json
+
+import numpy as np
+import pytest
+from streams import scorer_for, terms_of, texts
+
+import tdt
+from tdt_plugins.learned import shipped
+from tdt_plugins.learned.dates import DateMentions
+from tdt_plugins.learned.examples import Labels
+from tdt_plugins.learned.model import Batch, Model, logistic_loss
+from tdt_plugins.learned.training import train_weights
+from tdt_plugins.learned.weighting_fit import Problem
+
+TASKS = ["new-events", "link", "track"]
+TEST, TRAIN = tdt.synthetic_stories(), tdt.synthetic_stories(seed=1)
+
+
+def cost(task, stories=TEST, **options):
+    return tdt.run(task, stories, **options).metrics["min_cost"]
+
+
+def test_three_families_of_terms():
+    assert terms_of("The two Cafés", analyzer="families") == [
+        *["2", "cafe", "+2 cafe"],
+        *["#_two", "#two_", "#_caf", "#cafe", "#afes", "#fes_"],
+    ]
+    assert terms_of("北京雨", analyzer="families") == [
+        "北京",
+        "京雨",
+        "+北京雨",
+        "#北",
+        "#京",
+        "#雨",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mention", "day"),
+    [
+        ("on Dec. 30", "2020-12-30"),
+        ("by 3 February", "2021-02-03"),
+        ("on Saturday", "2021-01-02"),
+        ("Yesterday", "2021-01-04"),
+        ("12月28日", "2020-12-28"),
+        ("29日", "2020-12-29"),
+        ("2015-11-05", "2015-11-05"),
+        ("Sept. 11, 2001", "2001-09-11"),
+        ("2019年3月4日", "2019-03-04"),
+        ("Mar 45", "2021-01-05"),
+        ("March 2020 and Mayor 5", "2021-01-05"),
+    ],
+)
+def test_a_date_is_resolved_by_the_storys_own_day(mention, day):
+    stream = tdt.Stream(tdt.read(texts(mention, time=["2021-01-05T10:00"])))
+    found = DateMentions().annotate(stream)["dates"].days[0, 0]
+    assert datetime.date(1970, 1, 1) + datetime.timedelta(
+        int(found)
+    ) == datetime.date.fromisoformat(day)
+
+
+def test_the_weightings_gradient_matches_its_loss():
+    system = tdt.load_system("weighted")
+    view = system.views["words"]
+    stream = tdt.Pipeline(system, TEST).stream(view, "views.words", labels=True)
+    problem, theta = Problem.of(view.weighting, view.inside(stream)), view.weighting.theta
+    step, lines = np.random.default_rng(0).normal(0, 1e-5, theta.shape), np.zeros((3, 2))
+    change = problem.loss(theta + step, lines)[0] - problem.loss(theta - step, lines)[0]
+    assert change / 2 == pytest.approx((problem.loss(theta, lines)[1] * step).sum(), rel=1e-2)
+
+
+def test_a_model_recovers_the_odds_that_made_its_data():
+    random = np.random.default_rng(0)
+    x = random.normal(size=20_000)
+    related = random.random(len(x)) < 1 / (1 + np.exp(1 - 2 * x))
+    batch = Batch({"x": x}, logistic_loss(related, np.full(len(x), 1 / len(x))), len(x))
+    logits = Model().fitted([batch], 1).logits({"x": np.array([0.0, 1.0, np.nan])}, 3)
+    assert logits == pytest.approx([-1, 1, -1], abs=0.1)
+
+
+def test_each_topics_examples_weigh_one_for_each_answer():
+    labels = Labels(tdt.Stream(TEST))
+    for examples in (labels.links(), labels.tracks(lambda a, b: np.sin(a + b))):
+        totals = np.bincount(2 * examples.topic + examples.related, examples.weights)
+        assert totals[totals > 0] == pytest.approx(1)
+        assert (examples.earlier < examples.later).all()
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_default_beats_the_baseline_on_a_stream_that_it_never_saw(task):
+    assert cost(task) < 0.8 * cost(task, system="baseline")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_tiny_or_one_sided_training_set_changes_little(task):
+    one_topic = [story | {"topics": ["x"]} for story in TRAIN.frame.head(20).to_dicts()]
+    for train in (TRAIN.select(slice(12)), one_topic, texts("no labels")):
+        assert cost(task, train=train) < cost(task) + 0.03
+
+
+def test_without_times_the_scores_are_those_of_the_untimed_models():
+    undated = TEST.frame.drop("time", "source", "medium")
+    settings = {"comparator.time": False, "annotators.antecedents.time": False}
+    settings["annotators.neighbours.recent"] = 0
+    expected = tdt.new_events(TEST.frame.drop("source"), settings=settings).scores["score"]
+    assert tdt.new_events(undated).scores["score"].to_list() == pytest.approx(expected.to_list())
+
+
+def test_ids_and_the_hour_of_day_tell_nothing():
+    plain = TEST.frame.with_columns(time=TEST.frame["time"].dt.truncate("1d"))
+    renamed = TEST.frame.with_columns(id=TEST.ids.reverse())
+    assert tdt.new_events(plain).scores["score"].equals(tdt.new_events(renamed).scores["score"])
+
+
+def test_a_translation_is_read_in_place_of_its_original():
+    stories = texts(
+        *["ferry sinks off Norvik", "渡轮沉没", "vote count begins"],
+        language=["en", "zh", "en"],
+        translation=[None, "ferry sinks near Norvik", None],
+    )
+    scores = scorer_for(stories, system="weighted").pairs(np.array([0, 1]), np.array([1, 2]))
+    assert scores[0] > 0.3
+    assert scores[1] == 0
+
+
+def test_a_users_signal_joins_with_one_line_and_needs_training():
+    settings = {"comparator.signals.hint": {"use": "same-value", "column": "hint"}}
+    with pytest.raises(tdt.InputError, match="must be trained"):
+        tdt.link(TEST, settings=settings)
+    test, train = (s.frame.with_columns(hint=s.frame["topics"].list.first()) for s in (TEST, TRAIN))
+    assert cost("link", test, train=train, settings=settings) < cost("link", train=TRAIN) / 2
+
+
+def test_the_threshold_follows_from_the_costs():
+    found = tdt.link(TEST, costs=tdt.Costs(miss=1, false_alarm=1, prior=0.25)).record["task"]
+    assert (found["threshold"], found["threshold_from"]) == (pytest.approx(0.75), "costs")
+
+
+def test_trained_weights_load_mark_their_own_stories_and_have_a_version(tmp_path):
+    train_weights(tdt.load_system("default"), [TRAIN], path := tmp_path / "weights.json")
+    parts = "views.words.weighting", "annotators.antecedents", "annotators.wording", "comparator"
+    settings = {f"{part}.weights": path for part in parts}
+    own = tdt.link(TRAIN, settings=settings).metrics
+    assert own["overlap"] == len(TRAIN)
+    assert own["min_cost"] < cost("link", TRAIN)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": shipped.FORMAT + 1}))
+    with pytest.raises(tdt.InputError, match="format"):
+        tdt.link(TEST, settings=settings)
+
+
+class Translator(tdt.Annotator):
+    def needs(self):
+        return ("text",)
+
+    def provides(self):
+        return ("translation",)
+
+    def annotate(self, stream):
+        return {"translation": ["ferry sinks"] * len(stream)}
+
+
+def test_an_annotators_translation_is_read_too():
+    stories = texts("ferry sinks", "渡轮沉没", language=["en", "zh"])
+    settings = {"annotators.mine": Translator(), "annotators.language": "detect-language"}
+    assert scorer_for(stories, settings, "weighted").pairs(np.array([0]), np.array([1])) > 0.9
+
+
+def test_stories_without_terms_score_nothing():
+    stories = texts("ferry sinks", "", "the", time=["2020-01-01"] * 3)
+    found = tdt.link(stories, pairs=[("s0", "s1"), ("s1", "s2")]).scores["score"]
+    assert found.to_list() == [0, 0]
+    assert tdt.track(stories, topics=[("x", "s1")]).scores["score"].to_list() == [0]
+
+
+def test_stories_that_the_view_cannot_compare_get_no_invented_score():
+    with pytest.raises(tdt.InputError, match="gave NaN"):
+        tdt.link(TEST, settings={"views.words.within": "source"})
+
+
+@pytest.mark.parametrize("task", ["link", "track"])
+def test_lying_outside_the_window_is_no_evidence_against_a_pair(task):
+    assert cost(task, settings={"window_days": 1}) < cost(task, system="baseline")
