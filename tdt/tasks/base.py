@@ -81,6 +81,11 @@ class Task(Component, ABC):
         return source
 
     @staticmethod
+    def file_of(source: TableSource) -> str | None:
+        """What a message calls a table."""
+        return os.fspath(source) if isinstance(source, str | os.PathLike) else None
+
+    @staticmethod
     def digest(table: pl.DataFrame) -> str:
         """Identifies a list of trials in run.json."""
         return hashlib.sha256(table.write_ndjson().encode()).hexdigest()

@@ -55,7 +55,9 @@ class DetectionTask(Task):
 
     def fit(self, training: Scorer) -> Self:
         system, stories = training.system, training.stories
-        if not system.tune_thresholds or self._calibrated(training) or not stories.labelled.any():
+        is_probability = system.comparator.calibrated() and not system.rescorers
+        from_costs = is_probability and self.name not in system.thresholds
+        if not system.tune_thresholds or from_costs or not stories.labelled.any():
             return self
         task = self.for_training(stories)
         if (key := task.key(stories)) is None or key.trials.is_empty():
@@ -67,11 +69,11 @@ class DetectionTask(Task):
         """The least score that is a YES, and where that figure comes from."""
         if self.trained_threshold is not None:
             return self.trained_threshold, "training"
-        if self._calibrated(scorer) and scorer.system.tune_thresholds:
+        if self.name in scorer.system.thresholds:
+            return scorer.system.thresholds[self.name], "system"
+        if scorer.system.comparator.calibrated():
             return self.costs.bayes_threshold, "costs"
-        if self.name not in scorer.system.thresholds:
-            raise InputError(f"the system has no thresholds.{self.name}. Set one, or give --train.")
-        return scorer.system.thresholds[self.name], "system"
+        raise InputError(f"the system has no thresholds.{self.name}. Set one, or give --train.")
 
     def run(self, scorer: Scorer) -> pl.DataFrame:
         accepted = pl.col("score") >= self.threshold(scorer)[0]
@@ -125,10 +127,6 @@ class DetectionTask(Task):
             examples = ", ".join(repr(" ".join(row)) for row in missing.head(3).rows())
             raise InputError(f"{missing.height:,} trials have no score, such as {examples}")
         return found.drop("index")
-
-    @staticmethod
-    def _calibrated(scorer: Scorer) -> bool:
-        return scorer.system.comparator.calibrated() and not scorer.system.rescorers
 
 
 def top_rows(scores: pl.DataFrame, count: int) -> pl.DataFrame:

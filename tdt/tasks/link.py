@@ -49,7 +49,9 @@ class Link(DetectionTask):
             trials, key = link_trials(index, self.key_file, stories)
             return replace(self, trials=trials, given_key=key)
         if self.pairs is not None or stories is None:
-            return replace(self, trials=listed_pairs(self.located(self.pairs, "pairs"), stories))
+            pairs = listed_pairs(self.located(self.pairs, "pairs"), stories)
+            _check_consistent(pairs, self.file_of(self.pairs))
+            return replace(self, trials=pairs)
         if (task := self.for_training(stories)).trials.is_empty():
             cause = "link detection needs --pairs, or 'topics' labels that two stories share"
             raise InputError(cause, stories.name)
@@ -116,6 +118,17 @@ class Link(DetectionTask):
         top = top_rows(scores, count)
         titles = {f"title of {side}": self.headlines(top[side], stories) for side in "ab"}
         return Highlights("Strongest links", top.select("score", "a", "b", **titles))
+
+
+def _check_consistent(pairs: pl.DataFrame, file: str | None) -> None:
+    if "same" in pairs:
+        either_order = (
+            pl.min_horizontal("a", "b").alias("x"),
+            pl.max_horizontal("a", "b").alias("y"),
+        )
+        answers = pairs.group_by(either_order, maintain_order=True).agg(pl.col("same").n_unique())
+        for a, b, _ in answers.filter(pl.col("same") > 1).head(1).rows():
+            raise InputError(f"the pair {a!r} and {b!r} is listed as both same and not same", file)
 
 
 def _judged(pairs: pl.DataFrame, stories: Stories) -> pl.DataFrame:

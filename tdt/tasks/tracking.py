@@ -69,12 +69,15 @@ class Tracking(DetectionTask):
 
     def prepare(self, stories: Stories) -> Self:
         if self.index is not None:
-            return replace(self, tracked=self._indexed(self.index, stories))
+            return self._indexed(self.index, stories)
         if self.topics is None:
             training = topics_from_labels(stories, self.nt or 1)
         else:
             training = listed_topics(self.located(self.topics, "topics"), stories)
             training = training.sort("story", maintain_order=True)
+            for topic in training.filter(pl.len().over("topic") < (self.nt or 1))["topic"].head(1):
+                cause = f"the topic {topic!r} has fewer than the {self.nt} training stories of --nt"
+                raise InputError(cause, self.file_of(self.topics))
             training = training.filter(pl.int_range(pl.len()).over("topic") < (self.nt or pl.len()))
         if training.is_empty():
             cause = (
@@ -84,7 +87,7 @@ class Tracking(DetectionTask):
         return replace(self, tracked=self._tracked(training, stories))
 
     def for_training(self, stories: Stories) -> Self:
-        nt = self.nt or int(np.median([len(topic.training) for topic in self.tracked]))
+        nt = self.nt or 1  # not from the listed topics: no decision may depend on the others
         labels = stories.memberships().group_by("topic").agg(pl.col("story").slice(nt, 1).first())
         first_target = dict(labels.drop_nulls().iter_rows())
         tracked = self._tracked(topics_from_labels(stories, nt), stories)
@@ -149,19 +152,20 @@ class Tracking(DetectionTask):
             for name, members in topics.iter_rows()
         ]
 
-    def _indexed(self, index: Path, stories: Stories) -> list[TrackedTopic]:
+    def _indexed(self, index: Path, stories: Stories) -> Self:
         from tdt.tasks.nist.trials import tracking_trials
 
         if self.topics is not None or self.horizon_days is not None:
             raise InputError("an index lists the trials, so takes no --topics or --horizon-days")
+        nt, trials = tracking_trials(index, self.nt, stories)
         topics = []
-        for name, training, tested in tracking_trials(index, self.nt, stories):
+        for name, training, tested in trials:
             start, end = (
                 (int(tested[0]), int(tested[-1]) + 1) if len(tested) else (len(stories),) * 2
             )
             has_gaps = len(tested) < end - start
             topics.append(TrackedTopic(name, training, start, end, tested if has_gaps else None))
-        return topics
+        return replace(self, nt=nt, tracked=topics)
 
     def _trials(self) -> tuple[Ints, Ints]:
         """Each trial's topic, as a place in `tracked`, and its story."""

@@ -82,14 +82,16 @@ def link_trials(
     return pairs, Key(trials, "Pairs and their answers are those of NIST's key.", left_out)
 
 
-def tracking_trials(file: File, nt: int | None, stories: Stories) -> list[tuple[str, Ints, Ints]]:
-    """Each topic's name, and the positions of its training and its test stories."""
+def tracking_trials(
+    file: File, nt: int | None, stories: Stories
+) -> tuple[int | None, list[tuple[str, Ints, Ints]]]:
+    """The Nt in force, and each topic's name and its training and test stories' positions."""
     index = checked_index(file, "track", stories)
-    trials = []
+    nt, trials = nt or index.nt, []
     for topic in index.topics:
-        training = _training(topic, nt or index.nt, stories)
+        training = _training(topic, nt, stories)
         trials.append((topic.name, training, _tested(topic, training, stories)))
-    return trials
+    return nt, trials
 
 
 def _training(topic: IndexedTopic, nt: int | None, stories: Stories) -> Ints:
