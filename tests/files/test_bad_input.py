@@ -101,6 +101,7 @@ def test_an_unknown_encoding(file):
     ("name", "before", "after"),
     [
         ("a.jsonl", GOOD + '{"text": "', '"}\n' + GOOD),
+        ("a.jsonl", '{"text": "', '"}\n'),
         ("a.json", '[{"text": "', '"}]'),
         ("a.csv", "id,text\n1,", "\n"),
         ("a.csv", "id, text\n1, ", "\n"),

@@ -146,6 +146,9 @@ def _document(
     if items is None:
         first_line = content.count(b"\n", 0, content.index(b"{")) + 1
         records = _rows(_parsed(content, path, 1), layout)
+        texts = (value for story in records for value in story.values() if isinstance(value, str))
+        if max(map(len, texts), default=0) > tdt.limits.STORY_BYTES:
+            raise tdt.InputError(tdt.limits.STORY_TOO_LARGE, path, first_line)
         yield records, [first_line] * len(records)
         return
     position, line = 0, 1
