@@ -11,6 +11,8 @@ from tdt_plugins.learned.signals import Features
 
 LIMIT = 5.0  # standard deviations: an odd stream must not send a feature far from what was seen
 
+FEW_TOPICS = 100
+
 Loss = Callable[[tdt.Floats], tuple[float, tdt.Floats]]
 """From logits to a loss, and its gradient."""
 
@@ -63,7 +65,7 @@ class Model:
         pulls = np.repeat([pull, pull / 10 if self.terms else 0.0], [size, streams])
         pulls[0] *= bool(self.terms)
         pulls[:size] /= [1 if not self.terms or name in self.terms else 10 for name in terms]
-        strengths = pulls / sum(batch.topics for batch in batches)
+        strengths = pulls * caution(sum(batch.topics for batch in batches))
 
         def objective(values: tdt.Floats) -> tuple[float, tdt.Floats]:
             total, gradient = strengths @ (values - prior) ** 2, 2 * strengths * (values - prior)
@@ -78,6 +80,11 @@ class Model:
         weights = zip(terms.items(), found[:size].tolist(), strict=True)
         fitted = {name: term._replace(weight=weight) for (name, term), weight in weights}
         return Model(float(found[size:].mean()), fitted)
+
+
+def caution(topics: int) -> float:
+    """Scales a pull to a mean loss. A handful of topics moves next to nothing."""
+    return (1 + FEW_TOPICS / topics) / topics
 
 
 def logistic_loss(related: tdt.Bools, weights: tdt.Floats) -> Loss:

@@ -10,6 +10,7 @@ from scipy.special import expit
 import tdt
 from tdt_plugins.learned.examples import Examples, Labels, cost_weights
 from tdt_plugins.learned.families import FAMILIES
+from tdt_plugins.learned.model import caution
 from tdt_plugins.learned.signals import FLOOR
 from tdt_plugins.learned.sketch import sketch_of
 from tdt_plugins.learned.weighting import LearnedWeighting, exponents, features
@@ -78,7 +79,7 @@ def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) ->
     if not problems:
         return prior
     count = len(problems)
-    strength = pull / sum(len(np.unique(problem.examples.topic)) for problem in problems)
+    strength = pull * caution(sum(len(np.unique(problem.examples.topic)) for problem in problems))
 
     def objective(values: tdt.Floats) -> tuple[float, tdt.Floats]:
         change = values[: prior.size].reshape(prior.shape)
