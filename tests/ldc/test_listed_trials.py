@@ -1,7 +1,7 @@
 import pytest
-from streams import random_stream
 
 import tdt
+from streams import random_stream
 
 STORIES = random_stream(0, 60)
 PAIRS = [("s0", "s1"), ("s2", "s3")]
