@@ -1,6 +1,5 @@
 """Stories from whatever the user has: files, a folder, a data frame or a list of dicts."""
 
-import dataclasses
 import os
 import shutil
 import sys
@@ -117,9 +116,8 @@ def _named(name: str, options: dict[str, Any]) -> Stories:
         with reading(path), open(path, "rb") as pipe:
             return _piped(pipe, name, options)
     reader = build(Reader, options.get("reader") or _reader_for(path, options))
-    fields = dataclasses.fields(reader) if dataclasses.is_dataclass(reader) else ()
-    taken = {field.name: options[field.name] for field in fields if field.name in options}
-    taken.pop("reader", None)
+    fields = getattr(reader, "__dataclass_fields__", ())
+    taken = {key: options[key] for key in fields if key in options and key != "reader"}
     stories = (replace(reader, **taken) if taken else reader).read(path)  # type: ignore[type-var]
     return stories if "columns" in taken else _remapped(stories, options)
 
