@@ -127,11 +127,11 @@ class InteractiveTracking(tdt.Tracking):
         for tracked, session in zip(self.tracked, sessions, strict=True):
             tracker = Tracker(scorer.topic, tracked, rules, session).run()
             scores.append(tracker.scores.copy())
-            presented.append(_table(tracker.presented))
-            rows.append(presented[-1]["story"].to_numpy() + done - tracked.start)
+            rows += [done + shown.story - tracked.start for shown in tracker.presented]
+            presented += tracker.presented
             done += len(tracker.scores)
         trials = self._named(*self._trials(), scorer.stories)
-        columns = self._columns(presented, np.concatenate(rows), done)
+        columns = self._columns(presented, np.array(rows, np.int64), done)
         return trials.with_columns(score=np.concatenate(scores)).hstack(columns)
 
     def run(self, scorer: tdt.Scorer) -> pl.DataFrame:
@@ -179,10 +179,12 @@ class InteractiveTracking(tdt.Tracking):
         sizes = dict(stories.memberships()["topic"].value_counts().iter_rows())
         return [topic for topic in topics if sizes.get(topic.name, 0) >= self.min_stories]
 
-    def _columns(self, presented: list[pl.DataFrame], rows: tdt.Ints, count: int) -> pl.DataFrame:
+    def _columns(self, presented: list[Presented], rows: tdt.Ints, count: int) -> pl.DataFrame:
         """A row for each trial, of which only those at `rows` were presented."""
-        rejected = _table([Presented(0, 0, 0, "left", False)])
-        table = pl.concat([rejected, *presented], rechunk=True)
+        types = pl.Int64, pl.Int8, pl.Int32, pl.String, pl.Boolean
+        rejected = Presented(0, 0, 0, "left", False)
+        schema = dict(zip(Presented._fields, types, strict=True))
+        table = pl.DataFrame(list(zip(rejected, *presented, strict=True)), schema, orient="col")
         visit = table["story"] if self.buffers is None else self.buffers.visit[table["story"]]
         examined, was_listed = pl.col("reply") != "left", pl.col("rank") > 0
         table = table.with_columns(visit=visit).select(
@@ -197,10 +199,3 @@ class InteractiveTracking(tdt.Tracking):
         places = np.zeros(count, np.uint32)
         places[rows] = np.arange(1, len(rows) + 1)
         return table[places]
-
-
-def _table(presented: list[Presented]) -> pl.DataFrame:
-    """Made topic by topic, since many live tuples would keep the garbage collector busy."""
-    types = pl.Int64, pl.Int8, pl.Int32, pl.String, pl.Boolean
-    schema = dict(zip(Presented._fields, types, strict=True))
-    return pl.DataFrame(list(zip(*presented, strict=True)), schema, orient="col")
