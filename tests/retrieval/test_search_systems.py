@@ -48,3 +48,10 @@ def test_a_query_is_read_as_english_if_the_documents_are(options):
 def test_no_window_stands_for_the_whole_translation():
     found = retrieval.search([FRENCH], ["écoles", "schools"], passages=True, **TRANSLATING)
     assert found.scores["query", "offset"].rows() == [("1", FRENCH["text"].index("Il pleut"))]
+
+
+def test_the_default_searches_stories_as_written_and_has_nothing_to_train():
+    assert retrieval.search([FRENCH], ["écoles"]).scores["story"].to_list() == ["a"]
+    system = tdt.load_system("default", "search")
+    assert not system.annotators
+    assert not any(step.learns() for step in system.steps().values())
