@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/tdt demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m pytest -n auto tests plugins/example
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -24,4 +24,5 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-deps --editable plugins/example
 	touch $@ .venv/installed

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tdt.tasks import *
 else:
     _LAYERS = (
-        "base corpus evaluation space components tasks experiments report conformance api".split()
+        "base corpus evaluation space components tasks experiments report api conformance".split()
     )
 
     def __getattr__(name: str) -> object:

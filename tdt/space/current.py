@@ -58,11 +58,15 @@ class History(NamedTuple):
         ones = np.ones(len(counts))
         members = Vectors.of(np.arange(len(counts) + 1), groups.codes, ones, len(groups.values))
         by_cell, by_group = (
-            invert(rows, 0, len(counts), np.empty(len(rows.ids)))
-            for rows in (vectors._replace(ids=cells, size=size), members)
+            _postings(rows) for rows in (vectors._replace(ids=cells, size=size), members)
         )
         tables = (fixed(table, np.float64) for table in idf)
         return cls(vectors, cells, *by_cell, groups.codes, *by_group, deadlines, *tables)
+
+
+def _postings(rows: Vectors) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    stories = np.empty(len(rows.ids), np.uint32)
+    return invert(rows, 0, len(rows.starts) - 1, stories, np.empty(len(stories))), stories
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +186,8 @@ def _search(
     whole, groups, of_df = history.vectors, history.groups, history.of_df
     first, end, time = earliest[rows[0]], rows[-1], history.deadlines[rows[0]]
     weights = np.empty(whole.starts[end] - whole.starts[first])
-    offsets, stories = invert(whole, first, end, weights)
+    stories = np.empty(len(weights), np.uint32)
+    offsets = invert(whole, first, end, stories, weights)
     commonness, sums = np.empty(len(weights)), np.zeros((end - first, 3))
     cursors = offsets.copy()
     for story in range(first, end):

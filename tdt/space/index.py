@@ -1,6 +1,6 @@
 """An inverted index over a run of consecutive stories."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from tdt.corpus import Floats
 from tdt.space.kernels import at, kernel
 from tdt.space.vectors import Vectors
+
+Unsigned = NDArray[np.unsignedinteger[Any]]
 
 # A term's tier is the number of these shares of the segment's stories that it exceeds.
 TIER_SHARES = (1 / 48, 1 / 16, 1 / 6)
@@ -28,7 +30,7 @@ class Segment(NamedTuple):
     first: int
     end: int
     offsets: NDArray[np.uint32]
-    stories: NDArray[np.uint32]
+    stories: Unsigned
     weights: Floats
     tiers: NDArray[np.uint8]
     rests: Floats
@@ -36,7 +38,8 @@ class Segment(NamedTuple):
     @classmethod
     def of(cls, vectors: Vectors, first: int, end: int) -> "Segment":
         weights = np.empty(vectors.starts[end] - vectors.starts[first], np.float32)
-        offsets, stories = invert(vectors, first, end, weights)
+        stories = np.empty(len(weights), np.uint16 if end - first <= 1 << 16 else np.uint32)
+        offsets = invert(vectors, first, end, stories, weights)
         limits = np.array(TIER_SHARES) * (end - first)
         return cls(
             first, end, offsets, stories, weights, *_tiers(vectors, first, end, offsets, limits)
@@ -45,26 +48,25 @@ class Segment(NamedTuple):
 
 @kernel
 def invert(
-    vectors: Vectors, first: int, end: int, weights: Floats
-) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """The offsets and stories of the postings. Their values go into `weights`."""
+    vectors: Vectors, first: int, end: int, stories: Unsigned, weights: Floats
+) -> NDArray[np.uint32]:
+    """Fills in the stories and values of the postings, and returns their offsets."""
     offsets = np.zeros(vectors.size + 2, np.uint32)
     for term in vectors.ids[vectors.starts[first] : vectors.starts[end]]:
         offsets[at(term + 2)] += 1
     for term in range(2, len(offsets)):
         offsets[term] += offsets[term - 1]
-    stories = np.empty(len(weights), np.uint32)
     for story in range(first, end):
         for entry in range(vectors.starts[story], vectors.starts[story + 1]):
             cursor = at(vectors.ids[at(entry)] + 1)  # ends up as the start of the next term
             stories[offsets[cursor]] = story - first
             weights[offsets[cursor]] = vectors.weights[at(entry)]
             offsets[cursor] += 1
-    return offsets, stories
+    return offsets
 
 
 @kernel
-def first_posting(stories: NDArray[np.uint32], low: int, high: int, story: int) -> int:
+def first_posting(stories: Unsigned, low: int, high: int, story: int) -> int:
     """The first posting from `low` up to `high` whose story is at least `story`."""
     while low < high:
         middle = (low + high) >> 1

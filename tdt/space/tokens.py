@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 import polars as pl
@@ -82,7 +83,9 @@ class Tokens:
     @cached_property
     def unspaced(self) -> Bools:
         """For each word, whether it is one character of Han or another script without spaces."""
-        return read_only(np.fromiter(map(is_unspaced, self.words), np.bool_, len(self.words)))
+        marks = ~np.fromiter(map(str.isascii, self.words), np.bool_, len(self.words))
+        marks[marks] = [is_unspaced(self.words[i]) for i in np.flatnonzero(marks).tolist()]
+        return read_only(marks)
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         """A mask over the tokens, from a test that runs once for each distinct word."""
@@ -137,9 +140,10 @@ def _merged(batch_words: list[bytes]) -> tuple[tuple[str, ...], list[Ints]]:
     """One list of words for all batches, and each batch's numbers in it."""
     numbers, lines = _distinct_lines(b"".join(batch_words))
     words = lines.decode().split("\n")[:-1]
-    normal = [word if word.isascii() else _normalised(word) for word in words]
-    if normal != words:
-        renumbered, distinct = _distinct_lines("\n".join([*normal, ""]).encode())
+    changed = {w: new for w in filterfalse(str.isascii, words) if (new := _normalised(w)) != w}
+    if changed:  # two spellings may now be one word
+        normal = "\n".join([*map(changed.get, words, words), ""])
+        renumbered, distinct = _distinct_lines(normal.encode())
         numbers, words = renumbered[numbers], distinct.decode().split("\n")[:-1]
     cuts = np.cumsum([lines.count(b"\n") for lines in batch_words])
     return tuple(words), np.split(numbers, cuts[:-1])
