@@ -90,11 +90,11 @@ def tf_idf(texts: list[str]) -> Vectors:
 def minilm(texts: list[str], batch: int = 16) -> Vectors:
     import onnxruntime
     from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
+    from tokenizers import Padding, Tokenizer, Truncation
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
-    tokenizer.enable_truncation(256)
-    tokenizer.enable_padding()
+    settings = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    settings.truncation, settings.padding = Truncation(256), Padding()
+    tokenizer = settings.compile()
     model = onnxruntime.InferenceSession(hf_hub_download(MINILM, "onnx/model.onnx"))
     vectors = np.empty((len(texts), 384), np.float32)
     by_length = np.argsort([len(text) for text in texts])  # little of a batch is then padding

@@ -1,0 +1,87 @@
+"""The peers score what they claim to, and one command reaches every table."""
+
+import importlib.util
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from click.testing import CliRunner
+
+import tdt
+
+ROOT = Path(__file__).parents[2]
+SCRIPT = re.compile(r"(?:python|tdt ablate) (benchmarks/\S+\.(?:py|toml))")
+
+
+def script(path):
+    spec = importlib.util.spec_from_file_location(Path(path).stem, ROOT / "benchmarks" / path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture
+def peer(tmp_path, monkeypatch):
+    """Runs a peer in small blocks. Also gives the stream's ids and all their cosines."""
+    monkeypatch.chdir(tmp_path)
+    frame = tdt.synthetic_stories(12, seed=1).frame.select("id", "time", "title", "text")
+    frame.with_columns(pl.col("time").dt.strftime("%+")).write_ndjson("stories.jsonl")
+    module = script("peers/detection.py")
+    module.BLOCK = 7
+    vectors = module.tf_idf(module.read_stories(Path("stories.jsonl")).texts)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["", *words, "stories.jsonl", "--out", "out"])
+        module.main()
+        return pl.read_csv("out/scores.tsv", separator="\t")
+
+    return run, frame["id"].to_list(), (vectors @ vectors.T).toarray()
+
+
+@pytest.mark.parametrize("name", ["sklearn", "topn"])
+def test_a_peer_finds_the_nearest_earlier_story(peer, name):
+    run, ids, cosines = peer
+    scores, earlier = run(name, "new-events"), np.tril(cosines, -1)
+    assert scores["story"].to_list() == ids
+    np.testing.assert_allclose(scores["score"], 1 - earlier.max(axis=1), atol=1e-5)
+    assert scores["nearest"].to_list() == [ids[r.argmax()] if r.any() else None for r in earlier]
+
+
+def test_a_peer_links_and_tracks_the_same_trials_as_tdt(peer):
+    run, ids, cosines = peer
+    pl.DataFrame({"a": ids[1:], "b": ids[:-1]}).write_csv("pairs.tsv", separator="\t")
+    links = run("sklearn", "link", "--pairs", "pairs.tsv")
+    np.testing.assert_allclose(links["score"], np.diag(cosines, 1), atol=1e-5)
+
+    Path("topics.tsv").write_text(f"topic\tstory\nt\t{ids[3]}\n")
+    tracked = run("sklearn", "track", "--topics", "topics.tsv", "--horizon-days", "5")
+    ours = tdt.track("stories.jsonl", topics="topics.tsv", horizon_days=5, system="baseline")
+    assert 0 < len(tracked) < len(ids) - 4
+    assert tracked["story"].to_list() == ours.scores["story"].to_list()
+    np.testing.assert_allclose(tracked["score"], cosines[3, 4 : 4 + len(tracked)], atol=1e-5)
+
+
+def test_rebuild_runs_every_script_that_the_manual_cites():
+    tables = script("rebuild.py").TABLES.values()
+    run = {path for table in tables for line in table.run for path in SCRIPT.findall(line)}
+    pages = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert set(SCRIPT.findall(pages)) - run <= {"benchmarks/rebuild.py"}
+    named = run | {f"docs/{table.page}" for table in tables}
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_rebuild_goes_on_after_a_failure_and_says_what_it_skipped(tmp_path):
+    rebuild = script("rebuild.py")
+    rebuild.TABLES = {
+        "bad": rebuild.Table("", ["python -c 1/0", "python -c print('unreached')"]),
+        "needy": rebuild.Table("", ["python -V"], supplied=["absent.tsv"]),
+        "good": rebuild.Table("", ["python -c print(6*7)"]),
+    }
+    done = CliRunner().invoke(rebuild.main, ["--out", str(tmp_path / "a folder")])
+    assert done.exit_code == 1
+    assert re.match(r"bad: FAILED.*\nneedy: skipped.*absent.tsv\ngood: \d+ s", done.output)
+    assert "unreached" not in (tmp_path / "a folder/bad/output.txt").read_text()
+    assert (tmp_path / "a folder/good/output.txt").read_text().endswith("\n42\n")
