@@ -3,6 +3,7 @@ site_description: A research framework for Topic Detection and Tracking
 theme:
   name: readthedocs
   highlightjs: false  # it would be loaded from another site
+extra_css: [extra.css]
 hooks: [docs/reference/generate.py]
 exclude_docs: |
   *.py

@@ -37,10 +37,11 @@ class Table:
     def rebuild(self, out: Path, supplied: Path) -> bool:
         """Runs the commands in order, until one fails."""
         fetches = [f"tdt data get {name}" for name in self.data if not dataset(name).files()]
+        folders = {"out": out, "supplied": supplied, "data": tdt.cache_folder().resolve() / "data"}
         out.mkdir(parents=True, exist_ok=True)
         with (out / "output.txt").open("w", encoding="utf-8") as output:
             for line in (*fetches, *self.run):
-                program, *words = (w.format(out=out, supplied=supplied) for w in line.split())
+                program, *words = (word.format(**folders) for word in line.split())
                 print("$", shlex.join([program, *words]), file=output, flush=True)
                 call = [*PROGRAMS[program], *words]
                 if subprocess.call(call, cwd=HERE.parent, stdout=output, stderr=output):

@@ -17,6 +17,7 @@ from tdt.api.plugins import _default, _type_name
 from tdt.base import registry
 from tdt.cli.main import command
 
+BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 MARKER = re.compile(r"<!-- generated: (\w+) -->")
 ATTRIBUTES = re.compile(r"^Attributes:\n((?:(?: .*)?(?:\n|$))+)", re.MULTILINE)
 ATTRIBUTE = re.compile(r"^ {4}(\w+(?:, \w+)*): (.*(?:\n {5,}.*)*)", re.MULTILINE)
@@ -45,7 +46,7 @@ def components() -> Iterator[str]:
 def parameter_table(plugin: type) -> str:
     described = meanings(plugin)
     rows = [
-        f"| `{name}` | {code(_type_name(hint))} | {default_of(value)} | {described.get(name, '')} |"
+        f"| `{name}` | {type_of(hint)} | {default_of(value)} | {described.get(name, '')} |"
         for name, hint, value in tdt.parameters(plugin).values()
     ]
     header = ["| Parameter | Type | Default | Meaning |", "|---|---|---|---|"]
@@ -61,6 +62,12 @@ def meanings(plugin: type) -> dict[str, str]:
         for names, meaning in ATTRIBUTE.findall(section)
         for name in names.split(", ")
     }
+
+
+def type_of(hint: Any) -> str:
+    """`Annotated[int, Meta(ge=1)]` reads better as `int (≥ 1)`."""
+    name = re.sub(r"Annotated\[(\w+), Meta\((.*?)\)\]", r"\1 (\2)", _type_name(hint))
+    return code(re.sub(r"\b([gl][te])=", lambda bound: f"{BOUNDS[bound[1]]} ", name))
 
 
 def default_of(value: Any) -> str:

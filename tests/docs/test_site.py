@@ -23,7 +23,7 @@ def test_the_site_builds_and_its_reference_has_every_name(tmp_path):
         page, heading = headings.get(entry.kind, ("components", "{}</h3>"))
         assert ">" + heading.format(entry.name) in pages[page]
     words = " ".join(html.unescape(re.sub("<[^>]+>", " ", pages["components"])).split())
-    assert re.search(r"half_life \S+ 7\.0 The days after which the factor is halfway", words)
+    assert "half_life float (> 0) 7.0 The days after which the factor is halfway" in words
     assert "Attributes:" not in words
     assert "tdt roi train [OPTIONS]" in pages["commands"]
 
