@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from streams import texts
 
 import tdt
+from streams import texts
 
 F4DE = json.loads(Path(__file__).with_name("f4de_cases.json").read_text())["cases"]
 SMALL = [
@@ -49,7 +49,7 @@ def test_costs_and_prior_can_be_set():
 def test_equal_scores_cross_together_and_rejecting_all_is_a_candidate():
     measures = detection([("t", 0.5, target) for target in (1, 0, 1, 0)])
     assert measures.to_dict()["min_cost"] == 1
-    assert measures.best_threshold() > 0.5
+    assert measures.best_threshold() is None
 
 
 def test_a_topic_without_both_answers_is_left_out_and_counted():

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from streams import random_stream
 
 import tdt
+from streams import random_stream
 from tdt.base import registry
 
 
@@ -71,7 +71,11 @@ def test_a_system_that_extends_itself_is_refused(tmp_path):
 
 
 def test_a_view_starts_from_the_first_views_parts():
-    settings = {"views.words.weighting": "okapi", "views.more.weighting.top": 5}
+    settings = {
+        "views.words.weighting": "okapi",
+        "views.more.weighting.top": 5,
+        "comparator": "mean",
+    }
     more = tdt.load_system("baseline", settings=settings).views["more"]
     assert tdt.describe(more.weighting) == {"use": "okapi", "top": 5}
 

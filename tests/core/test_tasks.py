@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
-from streams import random_stream, texts
 
 import tdt
+from streams import random_stream, texts
 
 BASELINE = {"system": "baseline"}
 

@@ -5,15 +5,16 @@ import json
 
 import numpy as np
 import pytest
-from streams import scorer_for, terms_of, texts
 
 import tdt
+from streams import scorer_for, terms_of, texts
 from tdt_plugins.learned import shipped
 from tdt_plugins.learned.dates import DateMentions
 from tdt_plugins.learned.examples import Labels
 from tdt_plugins.learned.model import Batch, Model, logistic_loss
 from tdt_plugins.learned.training import train_weights
 from tdt_plugins.learned.weighting_fit import Problem
+from tdt_plugins.learned.wording import Fitted, Wording
 
 TASKS = ["new-events", "link", "track"]
 TEST, TRAIN = tdt.synthetic_stories(), tdt.synthetic_stories(seed=1)
@@ -146,6 +147,10 @@ def test_trained_weights_load_mark_their_own_stories_and_have_a_version(tmp_path
     own = tdt.link(TRAIN, settings=settings).metrics
     assert own["overlap"] == len(TRAIN)
     assert own["min_cost"] < cost("link", TRAIN)
+    wording, stream = Wording(weights=path), tdt.Stream(TRAIN)
+    blank = Wording(trained=Fitted({}, {})).fitted([stream])
+    honest = blank.annotate(stream)["wording"].tolist()
+    assert wording.fit(stream).annotate(stream)["wording"].tolist() == honest
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": shipped.FORMAT + 1}))
     with pytest.raises(tdt.InputError, match="format"):
         tdt.link(TEST, settings=settings)

@@ -75,7 +75,11 @@ class Wording(tdt.Annotator):
         return {"wording": scores}
 
     def fit(self, training: tdt.Stream) -> Self:
-        return self.fitted([training])
+        if 2 * shipped.seen_in_training(self.weights, training.stories) < len(training):
+            return self.fitted([training])
+        # The weights know these stories already, so honest scores must start from nothing.
+        held_out = replace(self, trained=Fitted({}, {})).fitted([training]).model.held_out
+        return replace(self, trained=Fitted(self.model.weights, held_out))
 
     def fitted(self, streams: Sequence[tdt.Stream], others: Sequence[tdt.Stream] = ()) -> Self:
         """Learns from `streams`. `others` hold some of the same topics, and get held-out scores."""
