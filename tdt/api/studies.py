@@ -9,11 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from tdt.api.scoring import _task_of, evaluate
+from tdt.api.scoring import _measured, _task_of, _typed
 from tdt.base import InputError, registry
 from tdt.components import System
-from tdt.components.building import as_table
-from tdt.corpus import Stories, Table, read_table
+from tdt.corpus import Stories, Table, read_table, table_encoding
 from tdt.corpus.frames import is_frame
 from tdt.evaluation import Measures
 from tdt.experiments import Spec, SpecSource, StoriesSource
@@ -23,7 +22,7 @@ from tdt.experiments.studies.study import DEFAULT_TASKS, Study
 from tdt.experiments.studies.variants import Variant
 from tdt.report import output_folder
 from tdt.report.studies.report import Comparison, Report
-from tdt.tasks import DetectionTask, Task
+from tdt.tasks import Link, Task
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any] | Study
 Folder = str | os.PathLike[str] | None
@@ -54,7 +53,7 @@ def ablate(
     if out is not None:
         with output_folder(out):  # a folder that cannot be written must not cost a whole study
             pass
-    report = Report(run_study(checked, _measured, jobs=jobs, scheduler=scheduler, cache=cache))
+    report = Report(run_study(checked, _evaluated, jobs=jobs, scheduler=scheduler, cache=cache))
     if out is not None:
         report.save(out)
     for failure in report.failures:
@@ -99,7 +98,7 @@ def compare(
         split: In place of `train`: "time", "topic", or a table such as `{"folds": 5}`.
         complete: Says that every story was judged for every topic.
         options: Those of `tdt.read`, and a study's `title`, `measure`, `reference`, `resamples`,
-            `alpha`, `seed` and `breakdown`.
+            `alpha`, `seed` and `breakdown`. The seed also samples link pairs.
     """
     reading, analysis = split_read_options(options)
     name = getattr(stories, "name", None) if isinstance(stories, Stories) else stories
@@ -114,12 +113,19 @@ def compare(
     named = [getattr(task["use"], "name", task["use"]) for task in Study.of(table).tasks.values()]
     # Only a detection task can be told from a table's columns.
     only = named[0] if len(named) == 1 and named[0] not in DEFAULT_TASKS else None
-    variants = [_variant(name, source, only) for name, source in _named(systems).items()]
+    with table_encoding(reading.get("encoding")):
+        variants = [_variant(name, source, only) for name, source in _named(systems).items()]
     if not tasks and (scored := [task for variant in variants for task in variant.scores]):
         table["tasks"] = list(dict.fromkeys(scored))
     for_tasks = {"task": parameters or {}}
+    study = Study.of(table)
+    # As in `link`, the seed samples the pairs, unless the task has been given one of its own.
+    seeded = {
+        label: {"seed": study.analysis.seed, **task} if task["use"] == Link.name else task
+        for label, task in study.tasks.items()
+    }
     variants = [replace(one, changes=(*one.changes, for_tasks)) for one in variants]
-    study = replace(Study.of(table), variants=variants)
+    study = replace(study, tasks=seeded, variants=variants)
     used = {cell.variant.name for cell in study.cells()}
     for variant in variants:
         if variant.name not in used:
@@ -168,9 +174,5 @@ def _holds_scores(source: Any) -> bool:
     return not is_system and (path.exists() or bool(path.suffix))
 
 
-def _measured(table: Table, task: Task, stories: Stories) -> Measures | None:
-    if isinstance(task, DetectionTask):
-        parameters = {name: value for name, value in as_table(task).items() if name != "use"}
-        return evaluate(table, stories, task=task.name, **parameters)
-    numbers = {"score": table.numbers("score")} if "score" in table else {}
-    return task.prepare(stories).evaluate(table.frame.with_columns(**numbers), stories)
+def _evaluated(table: Table, task: Task, stories: Stories) -> Measures:
+    return _measured(task, _typed(table, task), stories, table.file)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 import tdt
 from tdt.base import InputError, registry
 from tdt.components import Component, Pipeline, Scorer, System, describe
-from tdt.corpus import Groups, Stories
+from tdt.corpus import Bools, Groups, Stories
 from tdt.evaluation import Measures
 from tdt.space import Store
 from tdt.tasks import Task
@@ -100,20 +101,24 @@ def _facts(stories: Stories | None) -> dict[str, Any] | None:
 
 def _overlap(stories: Stories, training: Stories | None, *components: Component) -> int:
     """How many test stories are training stories too, a shipped model's included."""
+    seen = _among(stories, training)
+    # A model that was fitted in this run knows those same stories, so it is asked about the rest.
+    rest = stories.select(~seen) if seen.any() else stories
     counts = (getattr(part, "trained_on", None) for part in _all_parts(*components))
-    shipped = max((int(count(stories)) for count in counts if count), default=0)
-    if training is None:
-        return shipped
-    # Ids may be row numbers, so a story is known by its words and either its id or its time.
-    words = ["title", "text"]
-    rows = stories.frame.select("id", "time", *words).with_row_index()
-    worded = rows.filter(pl.any_horizontal(pl.col(words).str.len_bytes() > 0))
-    found = [
-        frame.join(training.frame, [name, *words], "semi", nulls_equal=True)["index"]
-        for name, frame in (("id", rows), ("time", worded))
-    ]
-    # A model that was fitted in this run reports these same stories, so the counts are not added.
-    return max(shipped, pl.concat(found).n_unique())
+    shipped = max((int(count(rest)) for count in counts if count and len(rest)), default=0)
+    return int(seen.sum()) + shipped
+
+
+def _among(stories: Stories, training: Stories | None) -> Bools:
+    """Ids may be row numbers, so a story is known by its words and either its id or its time."""
+    seen, words = np.zeros(len(stories), np.bool_), ["title", "text"]
+    if training is not None:
+        rows = stories.frame.select("id", "time", *words).with_row_index()
+        worded = rows.filter(pl.any_horizontal(pl.col(words).str.len_bytes() > 0))
+        for name, frame in (("id", rows), ("time", worded)):
+            found = frame.join(training.frame, [name, *words], "semi", nulls_equal=True)
+            seen[found["index"].to_numpy()] = True
+    return seen
 
 
 def _all_parts(*components: Component) -> Iterator[Component]:

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tdt.base import InputError, printable
-from tdt.components import Dense, System
-from tdt.corpus import Stories
 from tdt.evaluation import Detection
 from tdt.experiments import Run
 from tdt.report.det import det_plot
+from tdt.report.languages import mixes_languages
 from tdt.report.output import output_folder, write_json
 from tdt.report.tables import measures_text, text_table
 
@@ -76,7 +75,7 @@ class Result(Run):
         )
         if origin := THRESHOLD_ORIGINS.get(settings.get("threshold_from")):
             lines[-1] += f" Threshold {settings['threshold']:.4g}, {origin}."
-        if _mixes_languages(self.system, self.stories):
+        if mixes_languages(self.system, self.stories):
             lines.append(
                 "Stories in different languages share few terms in this system. "
                 "See --system native."
@@ -88,20 +87,6 @@ class Result(Run):
                 f"OVERLAP: {self.record['overlap']:,} test stories are training stories too."
             )
         return lines
-
-
-def _mixes_languages(system: System, stories: Stories) -> bool:
-    """Whether stories in several languages are compared by their own words."""
-    frame = stories.frame
-    if frame["language"].drop_nulls().n_unique() < 2:
-        return False
-    steps = system.steps().values()
-    if any(isinstance(step, Dense) or "translation" in step.needs() for step in steps):
-        return False
-    if not system.providers(("text",)):  # such an annotator may put a translation in its place
-        return True
-    foreign = frame.filter(frame["language"] != "en")
-    return "translation" not in foreign or foreign["translation"].null_count() > 0
 
 
 def _data_lines(verb: str, facts: dict[str, Any] | None) -> list[str]:

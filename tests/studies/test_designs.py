@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import invented_ldc as invented
 import tdt
 from streams import random_stream, texts
 from tdt.experiments.studies.splits import Split
@@ -101,6 +102,8 @@ def test_task_parameters_are_swept_and_paths_are_beside_the_study(cli, jsonl, tm
         ("variants.base = { deferral = 2 }", "two variants"),
         ('variants.x.views.words.statistics = "fixed"', "must be trained"),
         ("alpha = 5", "alpha"),
+        ('measure = "mincost"', "Did you mean 'min_cost'"),
+        ('set.rescorers.decay = false\nadd_one = ["baseline-decay"]', "already extends"),
         ("title = ", "not valid TOML"),
     ],
 )
@@ -237,3 +240,75 @@ def test_a_ready_made_system_adds_only_its_own_changes():
 def test_stories_without_labels_are_refused_before_any_run():
     with pytest.raises(tdt.InputError, match="needs labels"):
         study(corpora={"s": {"stories": texts("a b", "b c")}}, tasks=["new-events"])
+
+
+def test_a_study_with_no_task_left_is_refused():
+    with pytest.raises(tdt.InputError, match="nothing to run"):
+        study(corpora={"s": {"stories": "synthetic", "tasks": {"link": False}}})
+
+
+def test_a_factors_address_needs_no_quotes():
+    def variants(factorial):
+        return tdt.plan(SMALL | {"tasks": ["track"], "factorial": factorial})["variant"].to_list()
+
+    nested = {"views": {"words": {"weighting": ["okapi", "tf-idf"]}}, "task": {"nt": range(1, 3)}}
+    flat = {"views.words.weighting": ["okapi", "tf-idf"], "task.nt": [1, 2]}
+    assert variants(nested) == variants(flat)
+    assert variants({"adaptation": {"adaptation": {"threshold": 0.5}}}) == ["base", "adaptation"]
+
+
+def test_scores_from_the_whole_stream_are_refused_beside_a_split():
+    whole = tdt.new_events("synthetic", system="baseline").scores
+    for split, cause in (("time", "test part alone"), ({"folds": 2}, "cross-validated")):
+        with pytest.raises(tdt.InputError, match=cause):
+            tdt.compare("synthetic", ["baseline", whole], split=split, jobs=1)
+    ((test, _),) = Split(by="time").apply(tdt.read("synthetic"), 0)
+    own = tdt.new_events(test, system="baseline").scores
+    assert tdt.compare("synthetic", ["baseline", own], split="time", jobs=1)["difference"][1] == 0
+
+
+def test_a_comparisons_seed_samples_the_pairs_that_link_does():
+    run = tdt.link("synthetic", seed=3, system="baseline")
+    results = tdt.compare("synthetic", ["baseline", run.scores], seed=3, jobs=1)
+    assert results.select("min_cost", "actual_cost").rows() == [costs(run)] * 2
+
+
+def test_a_corpus_index_gives_the_trials_too(tmp_path):
+    stories = invented.stories(files=40)
+    corpus = invented.write_corpus(tmp_path / "tdt3", stories, ["tkn"])
+    invented.write_tracking_indexes(index := tmp_path / "trk.ctl", stories, 4)
+    run = tdt.track(corpus, index=index, system="baseline")
+    results = tdt.compare(corpus, ["baseline"], tasks="track", index=index, jobs=1)
+    assert results.select("min_cost", "actual_cost").row(0) == costs(run)
+    assert results.report.record["runs"][0]["folds"][0]["task"] == run.record["task"]
+
+
+def test_the_encoding_holds_for_pairs_and_scores_too():
+    stories = pl.DataFrame(random_stream(1)).select("text", "topics", id="é" + pl.col("id"))
+    run = tdt.link(stories, system="baseline")
+    Path("scores.tsv").write_text(run.scores.write_csv(separator="\t"), "cp1252")
+    Path("pairs.tsv").write_text(run.task.trials.write_csv(separator="\t"), "cp1252")
+    options = {"parameters": {"pairs": "pairs.tsv"}, "encoding": "cp1252", "jobs": 1}
+    results = tdt.compare(stories, ["baseline", "scores.tsv"], **options)
+    assert results.select("min_cost", "actual_cost").rows() == [costs(run)] * 2
+
+
+class KnowsFifty(Shipped):
+    def trained_on(self, stories):
+        return stories.ids.is_in([f"s{i}" for i in range(50)]).sum()
+
+
+def test_overlap_counts_each_story_once_whoever_trained_on_it():
+    stories = random_stream(1)
+    settings = {"rescorers.knows": KnowsFifty()}
+    for train, overlap in ((stories[40:70], 70), (stories[100:], 70), (stories, 120), (None, 50)):
+        run = tdt.link(stories, train=train, system="baseline", settings=settings)
+        assert run.record["overlap"] == overlap
+
+
+def test_a_study_of_the_default_system_equals_its_single_runs():
+    ((test, earlier),) = Split(by="time").apply(tdt.read("synthetic").select(slice(300)), 0)
+    for train in (None, earlier):
+        results = tdt.compare(test, ["default"], train=train, resamples=100, jobs=1)
+        runs = [tdt.run(task, test, train=train) for task in results["task"]]
+        assert results.select("min_cost", "actual_cost").rows() == list(map(costs, runs))

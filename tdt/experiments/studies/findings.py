@@ -12,11 +12,10 @@ from tdt.base import InputError, unknown
 from tdt.evaluation.significance import Contrast, Estimate, contrast, holm
 from tdt.experiments.studies.outcomes import Outcome
 from tdt.experiments.studies.running import Results
-from tdt.experiments.studies.study import Study
+from tdt.experiments.studies.study import COSTS, Study
 
 Row = dict[str, Any]
 
-COSTS = ("min_cost", "actual_cost")
 CONTRAST_COLUMNS = (
     "difference",
     "difference_low",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tdt.base import InputError, execution
-from tdt.corpus import Stories
+from tdt.corpus import Stories, Table, table_encoding
 from tdt.evaluation import Measures
 from tdt.experiments.cache.folder import results_folder
 from tdt.experiments.cache.store import MISSING, Cache
@@ -18,7 +18,7 @@ from tdt.experiments.studies.study import Analysis, Cell, Study
 from tdt.tasks import DetectionTask, Task
 
 Evaluate = Callable[[Any, Task, Stories], Measures | None]
-"""Measures another tool's scores for a task."""
+"""Measures another tool's scores for a prepared task."""
 
 
 class Results(NamedTuple):
@@ -45,7 +45,7 @@ def run_study(
         folds = {name: tuple(one.folds(study.analysis.seed)) for name, one in study.corpora.items()}
         for own in folds.values():
             check_breakdown(study.analysis.breakdown, own[0].test)
-        plans = list(_planned(cells, folds, study.analysis, store, evaluate))
+        plans = list(_planned(cells, folds, study, store, evaluate))
         keys = [store.key(plan.stage) if isinstance(plan, Job) else "" for plan in plans]
         found = {key: store.find(key) for key in keys if key}
         pending = {
@@ -61,21 +61,22 @@ def run_study(
 def _planned(
     cells: Sequence[Cell],
     folds: dict[str, tuple[Fold, ...]],
-    analysis: Analysis,
+    study: Study,
     store: Cache,
     evaluate: Evaluate,
 ) -> Iterator[Any]:
     """For each cell a job, or its outcome if that needs no system. Trials are made once."""
     prepared: dict[tuple[str, str], tuple[Task, ...]] = {}
     # Only these change a run's outcome. The others act on the outcomes afterwards.
-    analysis = Analysis(
-        resamples=analysis.resamples, seed=analysis.seed, breakdown=analysis.breakdown
-    )
+    given = study.analysis
+    analysis = Analysis(resamples=given.resamples, seed=given.seed, breakdown=given.breakdown)
     for cell in cells:
         own = folds[cell.corpus]
+        corpus = study.corpora[cell.corpus]
         try:
             if (key := (cell.corpus, store.keys.of(cell.task))) not in prepared:
-                prepared[key] = tuple(cell.task.prepare(fold.test) for fold in own)
+                with table_encoding(corpus.reading.get("encoding")):
+                    prepared[key] = tuple(cell.task.prepare(fold.test) for fold in own)
                 _check_judged(prepared[key][0], own[0].test)
         except Exception as error:
             if cell.variant is cells[0].variant:  # then the study itself is at fault
@@ -87,11 +88,21 @@ def _planned(
             yield Job(system, prepared[key], own, analysis)
             continue
         scores = cell.variant.scores[cell.task.name]
-        measured = [
-            Evaluated(task, fold.test, evaluate(scores, cell.task, fold.test))
-            for task, fold in zip(prepared[key], own, strict=True)
-        ]
-        yield Outcome.of(measured, analysis)
+        if corpus.split is not None:
+            _check_made_for_the_split(scores, own, cell.variant.name)
+        task, test = prepared[key][0], own[0].test
+        yield Outcome.of([Evaluated(task, test, evaluate(scores, task, test))], analysis)
+
+
+def _check_made_for_the_split(scores: Table, folds: Sequence[Fold], name: str) -> None:
+    """A run on the whole stream saw other stories, so one system would differ from itself."""
+    if len(folds) > 1:
+        raise InputError("scores cannot be cross-validated, as each fold is a stream apart", name)
+    for column in filter(scores.__contains__, ("story", "a", "b")):
+        ids = scores.texts(column)
+        if len(outside := ids.filter(folds[0].test.positions(ids).is_null())):
+            cause = f"these scores are not for the test part alone: they name {outside[0]!r}. "
+            raise InputError(cause + "Give the test stories, and train on the others.", name)
 
 
 def _check_judged(task: Task, stories: Stories) -> None:

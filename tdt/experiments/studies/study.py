@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -27,6 +28,7 @@ from tdt.experiments.studies.variants import (
 from tdt.tasks import Link, NewEvents, Task, Tracking
 
 DEFAULT_TASKS = (NewEvents.name, Link.name, Tracking.name)
+COSTS = ("min_cost", "actual_cost")
 CORPUS_KEYS = ("stories", "train", "split", "tasks")
 READING_KEYS = ("complete", *ReadOptions.__annotations__)
 
@@ -73,6 +75,19 @@ class Corpus:
         if self.train is None:
             return [Fold(stories, None)]
         return [Fold(stories, read_training(_beside_the_study(self.train), **self.reading))]
+
+    def indexed(self, task: Task) -> Task:
+        """As with `--index`, the index that chose the stories also lists its task's trials."""
+        index = self.reading.get("index")
+        if index is None or not isinstance(task, Link | NewEvents | Tracking) or task.index:
+            return task
+        return replace(task, index=Path(index)) if task.name == self._task_of_index else task
+
+    @cached_property
+    def _task_of_index(self) -> str:
+        from tdt.tasks.nist.index import read_index
+
+        return read_index(self.reading["index"]).task
 
     def check_files(self) -> None:
         for source in map(_beside_the_study, (self.stories, self.train)):
@@ -148,7 +163,11 @@ class Study:
         with _within(self.file):
             if self.reference not in (names := [variant.name for variant in self.variants]):
                 raise InputError("reference: " + unknown("variant", self.reference, names))
-            return [cell for variant in self.variants for cell in self._cells(variant)]
+            cells = [cell for variant in self.variants for cell in self._cells(variant)]
+            if not cells:
+                raise InputError("there is nothing to run: no task is left for any corpus")
+            _check_measure(self.analysis.measure, [cell.task for cell in cells])
+            return cells
 
     def _cells(self, variant: Variant) -> Iterator[Cell]:
         with _within(f"variant {variant.name!r}"):
@@ -164,7 +183,7 @@ class Study:
                     for key in filter(fields.__contains__, task_changes):
                         for value in task_changes[key]:
                             table = merged(table, {key: value})
-                    task = build(Task, _with_paths(table), f"tasks.{label}")
+                    task = corpus.indexed(build(Task, _with_paths(table), f"tasks.{label}"))
                     if variant.scores:
                         if task.name in variant.scores:
                             yield Cell(variant, name, label, task, None)
@@ -203,6 +222,12 @@ def _check_keys(table: Mapping[str, Any], known: Sequence[str]) -> None:
             raise InputError(unknown("key", key, known))
 
 
+def _check_measure(measure: str | None, tasks: Sequence[Task]) -> None:
+    """Other tasks name their measures only once they have run."""
+    if measure not in (None, *COSTS) and all(task.name in DEFAULT_TASKS for task in tasks):
+        raise InputError(unknown("measure", measure, COSTS))
+
+
 def _check_trainable(system: System, name: str, corpus: Corpus) -> None:
     for address, step in system.steps().items():
         if step.needs_training() and not corpus.trains:
@@ -223,11 +248,15 @@ def _applied(spec: Spec, changes: Sequence[Change]) -> tuple[Spec, dict[str, lis
     for change in changes:
         if "system" in change:
             spec = Spec.of(change["system"])
+    start = spec.layers
     for change in changes:
         parents = change.get("extends", [])
         for parent in parents if isinstance(parents, list | tuple) else [parents]:
             # The first of several layers is a whole system, which would undo the base's choices.
             layers = Spec.of(parent).layers
+            if layers[-1] in start:
+                name = layers[-1].get("name")
+                raise InputError(f"the base already extends {name!r}, so that would add nothing")
             added = [layer for layer in layers[len(layers) > 1 :] if layer not in spec.layers]
             spec = replace(spec, layers=(*spec.layers, *added))
         for address, value in change.items():

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tdt.base import InputError, registry
-from tdt.components import Component, describe
+from tdt.components import Component, System, describe
 
 Change = Mapping[str, Any]
 """Values by address, as for `--set`. `task` changes the task, `system` replaces the base, and
 `extends` brings in what a ready-made system adds to the base."""
 
 BASE = "base"
+ROOTS = frozenset([*System.__dataclass_fields__, "task", "tasks", "system", "extends"])
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,23 @@ def each_value(section: Any) -> Iterator[Variant]:
 def factors_of(section: Any) -> list[Factor]:
     if isinstance(section, list | tuple):
         section = _named_changes(section)
-    return [
-        Factor(
-            _levels(name, levels)
-            if isinstance(levels, list | tuple)
-            else {"": {}, name: change_of(levels, name)}
-        )
-        for name, levels in table_of(section, "a change, or a list of values, a factor").items()
-    ]
+    factors = []
+    for name, levels in table_of(section, "a change, or a list of values, a factor").items():
+        # TOML reads an address without quotes as tables, whose keys cannot begin a change.
+        nested = name in ROOTS and isinstance(levels, Mapping) and not _begins_a_change(levels)
+        if nested or _is_listing(levels):
+            factors += [Factor(_levels(*listed)) for listed in _lists({name: levels})]
+        else:
+            factors.append(Factor({"": {}, name: change_of(levels, name)}))
+    return factors
+
+
+def _begins_a_change(table: Mapping[str, Any]) -> bool:
+    return any(key.partition(".")[0] in ROOTS for key in table)
+
+
+def _is_listing(values: Any) -> bool:
+    return isinstance(values, list | tuple | range) or hasattr(values, "tolist")
 
 
 def factorial(section: Any) -> Iterator[Variant]:
@@ -126,9 +136,8 @@ def _lists(table: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any
 
 
 def _levels(address: str, values: Any) -> dict[str, Change]:
-    if isinstance(values, range) or hasattr(values, "tolist"):
-        values = list(values) if isinstance(values, range) else values.tolist()
-    if not isinstance(values, list | tuple) or not values:
+    values = values.tolist() if hasattr(values, "tolist") else values
+    if not _is_listing(values) or not values:
         raise InputError(f"{address} needs a list of values, not {values!r}")
     prefix = "" if address == "system" else f"{address} = "
     levels: dict[str, Change] = {prefix + _label(value): {address: value} for value in values}
