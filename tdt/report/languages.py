@@ -16,7 +16,9 @@ SCRIPTS = {
 
 def mixes_languages(system: System, stories: Stories) -> bool:
     """Tags tell languages apart. Without them, the scripts of a sample of the stories do."""
-    steps = system.steps().values()
+    # An annotator of the text may put a translation in its place, but only where there is one.
+    overlays = system.providers(("text",)).values()
+    steps = (step for address, step in system.steps().items() if address not in overlays)
     if any(isinstance(step, Dense) or "translation" in step.needs() for step in steps):
         return False
     frame, tags = stories.frame, stories.frame["language"]
@@ -27,10 +29,7 @@ def mixes_languages(system: System, stories: Stories) -> bool:
         scripts = _scripts(frame.select("title", "text")[rows])
         mixed = mixed or scripts.drop_nulls().n_unique() > 1
         foreign.scatter(rows.filter(scripts != "Latin").sort(), True)
-    if not mixed or not system.providers(("text",)):
-        return mixed
-    # An annotator of the text may put a translation in its place.
-    return "translation" not in frame or frame["translation"].filter(foreign).has_nulls()
+    return mixed and (not overlays or frame["translation"].filter(foreign).has_nulls())
 
 
 def _spread(rows: pl.Series) -> pl.Series:

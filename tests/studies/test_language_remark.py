@@ -29,7 +29,7 @@ def test_untagged_stories_count_by_their_script(words, tags, mixed):
 def test_translations_and_native_comparison_need_no_remark():
     stories = texts(ENGLISH, CHINESE)
     assert not mixes_languages(tdt.load_system("native"), tdt.read(stories))
-    translating = tdt.load_system("umass-1d")
+    translating = tdt.load_system("default")
     assert mixes_languages(translating, tdt.read(stories))
     stories[1]["translation"] = ENGLISH
     assert not mixes_languages(translating, tdt.read(stories))
