@@ -1,5 +1,6 @@
 """The tracker against a plain one that rescores everything at every step, and its guarantees."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import groupby
@@ -12,6 +13,7 @@ from scipy.stats import beta
 import tdt
 from streams import PLAIN, random_stream, scorer_for
 from tdt_plugins.interactive import interactive
+from tdt_plugins.interactive.task import InteractiveTracking
 
 STORIES = random_stream(3, count=320)
 SETTINGS = PLAIN | {"topic_model": "group-average"}
@@ -204,3 +206,21 @@ def test_a_topic_that_ends_the_stream_has_no_trials():
     result = run(topics=last, schedule="daily")
     assert result.scores.is_empty()
     assert result.metrics["actual_cost"] is None
+
+
+@pytest.mark.parametrize("schedule", [None, "daily"])
+def test_a_story_that_an_index_leaves_out_is_neither_scored_nor_shown(schedule):
+    scorer = scorer_for(STORIES, SETTINGS)
+    task = InteractiveTracking(topics=TOPICS, schedule=schedule, **POLICY).prepare(scorer.stories)
+    tracked = [topic._replace(listed=topic.tested[::3]) for topic in task.tracked]
+    scores = replace(task, tracked=tracked).run(scorer)
+    assert scores["adapted"].any()
+    for topic in tracked:
+        own = scores.filter(topic=topic.name)
+        assert own["story"].to_list() == scorer.stories.ids[topic.listed].to_list()
+        if schedule is None:
+            model, expected = tdt.Topic.of(topic.training), []
+            for story, adapted in zip(topic.listed, own["adapted"], strict=True):
+                expected.append(scorer.topic(model, np.array([story]))[0])
+                model = model.add(story) if adapted else model
+            assert own["score"].to_list() == expected

@@ -48,7 +48,7 @@ class Training:
         """The scores of the "ideal" tracker, which takes in every on-topic story and no other."""
         parts = []
         for tracked, user in self._usable:
-            stories = np.arange(tracked.start, tracked.end)
+            stories = tracked.tested
             topic, scores = tdt.Topic.of(tracked.training), []
             for stretch in np.split(stories, np.flatnonzero(user.targets[stories]) + 1):
                 if len(stretch):
@@ -126,7 +126,7 @@ class Training:
 
 def _sizes(tracked: tdt.TrackedTopic, user: Simulation) -> tuple[int, int]:
     """How many of a topic's test stories are on topic, and how many are judged to be off it."""
-    tested = slice(tracked.start, tracked.end)
+    tested = tracked.tested
     targets = int(np.count_nonzero(user.targets[tested]))
     return targets, int(np.count_nonzero(user.judged[tested])) - targets
 

@@ -52,7 +52,7 @@ class Tracker:
 
     @property
     def scores(self) -> tdt.Floats:
-        return self._scores[self._tracked.start :]
+        return self._scores[self._tracked.tested]
 
     def run(self) -> "Tracker":
         start, block, buffers = self._tracked.start, SMALLEST_BLOCK, self._rules.buffers
@@ -96,6 +96,10 @@ class Tracker:
 
     def _rescored(self, stories: tdt.Ints) -> list[int]:
         """Scores the stories against the topic as it is now, and gives those to present."""
+        if self._tracked.listed is not None:
+            stories = stories[np.isin(stories, self._tracked.listed, kind="table")]
+        if not len(stories):
+            return []
         self._scores[stories] = scores = self._score(self._topic, stories)
         listed: list[int] = stories[scores >= self._rules.policy.threshold].tolist()
         return listed

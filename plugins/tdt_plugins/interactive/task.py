@@ -126,12 +126,13 @@ class InteractiveTracking(tdt.Tracking):
         scores, rows, presented, done = [], [], [], 0
         for tracked, session in zip(self.tracked, sessions, strict=True):
             tracker = Tracker(scorer.topic, tracked, rules, session).run()
-            scores.append(tracker.scores.copy())
-            rows += [done + shown.story - tracked.start for shown in tracker.presented]
+            scores.append(tracker.scores)
+            shown = [shown.story for shown in tracker.presented]
+            rows.append(done + np.searchsorted(tracked.tested, shown))
             presented += tracker.presented
-            done += len(tracker.scores)
+            done += len(scores[-1])
         trials = self._named(*self._trials(), scorer.stories)
-        columns = self._columns(presented, np.array(rows, np.int64), done)
+        columns = self._columns(presented, np.concatenate(rows), done)
         return trials.with_columns(score=np.concatenate(scores)).hstack(columns)
 
     def run(self, scorer: tdt.Scorer) -> pl.DataFrame:
