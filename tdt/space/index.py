@@ -38,7 +38,7 @@ class Segment(NamedTuple):
     @classmethod
     def of(cls, vectors: Vectors, first: int, end: int) -> "Segment":
         weights = np.empty(vectors.starts[end] - vectors.starts[first], np.float32)
-        stories = np.empty(len(weights), np.uint16 if end - first <= 1 << 16 else np.uint32)
+        stories = np.empty(len(weights), np.promote_types(np.min_scalar_type(end - first), "u2"))
         offsets = invert(vectors, first, end, stories, weights)
         limits = np.array(TIER_SHARES) * (end - first)
         return cls(

@@ -112,7 +112,7 @@ class Lineage(Signal):
         graph: Graph = pairs.stream.annotations["neighbours"]
         lines: Lines = pairs.stream.annotations["antecedents"]
         a, b = tdt.read_only(pairs.earlier), tdt.read_only(pairs.later)
-        found = _kinship(*graph[:2], *lines[:3], *lines.descendants, a, b)
+        found = _kinship(graph, lines, a, b)
         return {
             "earlier follows": np.log(found[0] + 0.01),
             "later follows": np.log(found[1] + 0.01),
@@ -186,18 +186,11 @@ def _descent(neighbours: tdt.Ints, odds: tdt.Floats) -> tuple[tdt.Ints, tdt.Floa
 
 
 @tdt.kernel
-def _kinship(
-    neighbours: tdt.Ints,
-    scores: tdt.Floats,
-    odds: tdt.Floats,
-    ancestors: tdt.Ints,
-    chances: tdt.Floats,
-    starts: tdt.Ints,
-    descendants: tdt.Ints,
-    descents: tdt.Floats,
-    earlier: tdt.Ints,
-    later: tdt.Ints,
-) -> tdt.Floats:
+def _kinship(graph: Graph, lines: Lines, earlier: tdt.Ints, later: tdt.Ints) -> tdt.Floats:
+    """A row for each feature of `Lineage`, in its order, before any logarithm."""
+    neighbours, scores = graph.stories, graph.scores
+    odds, ancestors, chances = lines.odds, lines.ancestors, lines.chances
+    starts, descendants, descents = lines.descendants
     found, marks = np.zeros((7, len(later))), np.zeros(len(odds) + 1)  # the last mark takes the -1s
     for i in range(len(later)):
         a, b = earlier[i], later[i]

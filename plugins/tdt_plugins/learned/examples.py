@@ -1,7 +1,7 @@
 """Training examples from a labelled stream, weighted as the detection cost weights them."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Labels:
 
     def _weighted(
         self,
-        rows: list[tuple[int, int, float, int]],
+        rows: Sequence[tuple[Any, ...]],
         is_related: Callable[[tdt.Ints, tdt.Ints, tdt.Ints], tdt.Bools] | None = None,
     ) -> Examples:
         table = np.array(rows, np.float64).reshape(-1, 4)
@@ -93,7 +93,7 @@ class Labels:
         related = is_related(a, b, topic) if is_related else self.topic[a] == self.topic[b]
         totals = np.bincount(2 * topic + related, shares, 2 * len(self.topic))
         found = Examples(a, b, related, shares / totals[2 * topic + related], topic)
-        return found.keep(totals.reshape(-1, 2).all(axis=1)[topic])
+        return found.keep((totals[2 * topic] > 0) & (totals[2 * topic + 1] > 0))
 
 
 def cost_weights(examples: Examples, *, targets_are_related: bool = True) -> tdt.Floats:

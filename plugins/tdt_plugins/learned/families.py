@@ -80,7 +80,11 @@ def _grams(occurrences: tdt.Terms, tokens: tdt.Tokens) -> tdt.Terms:
     """The character n-grams of the word, not the stem, at each occurrence."""
     word_ids, used = tdt.factorise(tokens.ids[occurrences.tokens])
     words = [tokens.words[i][:LONGEST_WORD] for i in used.tolist()]
-    padded = "_" + pl.Series([w if w.isascii() else _unaccented(w) for w in words], dtype=str) + "_"
+    padded = (
+        "_"
+        + pl.Series([w if w.isascii() else _unaccented(w) for w in words], dtype=pl.String)
+        + "_"
+    )
     sizes = np.maximum(padded.str.len_chars().to_numpy().astype(np.int64) - GRAM + 1, 0)
     firsts = np.cumsum(sizes) - sizes
     word = np.repeat(np.arange(len(words)), sizes)

@@ -78,7 +78,7 @@ class NearestStories(tdt.Annotator):
             stream.view(self.view).pairs(found[later, places], later)
         )
         order = np.argsort(np.where(found < 0, np.inf, -scores), axis=1, kind="stable")
-        found, scores = (np.take_along_axis(table, order, 1) for table in (found, scores))
+        found, scores = np.take_along_axis(found, order, 1), np.take_along_axis(scores, order, 1)
         return {"neighbours": Graph(found, scores, Citations.of(found, scores))}
 
 
@@ -104,8 +104,8 @@ class Neighbourhood(Signal):
 
     def features(self, pairs: Pairs) -> Features:
         graph: Graph = pairs.stream.annotations["neighbours"]
-        arrays = pairs.earlier, pairs.later, pairs.similarity(self.view)
-        found = _surroundings(*graph[:2], *graph.citations, *map(tdt.read_only, arrays))
+        a, b = tdt.read_only(pairs.earlier), tdt.read_only(pairs.later)
+        found = _surroundings(graph, a, b, tdt.read_only(pairs.similarity(self.view)))
         return {
             "later rank": np.log(1 + found[0]),
             "later best other": log(found[1]),
@@ -124,15 +124,11 @@ class Neighbourhood(Signal):
 
 @tdt.kernel
 def _surroundings(
-    stories: tdt.Ints,
-    scores: tdt.Floats,
-    starts: tdt.Ints,
-    citing: tdt.Ints,
-    cited_scores: tdt.Floats,
-    earlier: tdt.Ints,
-    later: tdt.Ints,
-    similarity: tdt.Floats,
+    graph: Graph, earlier: tdt.Ints, later: tdt.Ints, similarity: tdt.Floats
 ) -> tdt.Floats:
+    """A row for each feature of `Neighbourhood`, in its order, before any logarithm."""
+    stories, scores = graph.stories, graph.scores
+    starts, citing, cited_scores = graph.citations
     found, to_later = np.zeros((12, len(later))), np.zeros(len(stories))
     width = stories.shape[1]
     for i in range(len(later)):

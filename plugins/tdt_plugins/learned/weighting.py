@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import tdt
 from tdt_plugins.learned import shipped
@@ -74,7 +75,7 @@ class LearnedWeighting(tdt.Weighting):
             "capitalised": counts.occurrences(capitalised) == counts.tf,
             "burst": counts.tf > 1,
             "same source": _same_source(counts.ids, counts.starts, codes, len(counts.vocabulary)),
-        }  # type: ignore[dict-item]
+        }
 
     def weigh(self, entries: tdt.Entries, stream: tdt.ViewStream) -> tdt.Floats:
         family, phi = features(entries, stream)
@@ -87,7 +88,7 @@ def features(entries: tdt.Entries, stream: tdt.ViewStream) -> tuple[tdt.Ints, td
     counts, totals, known = entries.counts, entries.statistics.totals, _attributes_of(stream)
     df, n = entries.statistics.df.astype(np.float32), (entries.statistics.n + 10).astype(np.float32)
     rarity = np.log(1 - np.log(df) / counts.spread(np.log(n)) + np.float32(1e-3))
-    columns = (
+    columns: tuple[ArrayLike, ...] = (
         1,
         np.log(1 + np.log(np.maximum(counts.tf, 1))),
         np.log(1 + known.position[counts.first_token] / 10),

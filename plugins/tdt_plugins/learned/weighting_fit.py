@@ -69,8 +69,8 @@ class Problem:
         by_cosine = errors * slope / (cosines + FLOOR)
         stories = len(self.starts) - 1
         by_norm = np.bincount(np.append(earlier, later), np.tile(by_cosine * cosines, 2), stories)
-        by_entry = _by_entry(unit, self.starts, self.shared, by_cosine, by_norm)
-        return loss, _by_theta(self.phi, self.family, by_entry), by_line
+        by_entry = _by_entry(unit, self.starts, self.shared, by_cosine, by_norm.astype(float))
+        return loss, _by_theta(self.phi, self.family, by_entry), by_line.astype(float)
 
 
 def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) -> tdt.Floats:
@@ -85,7 +85,7 @@ def fitted_theta(problems: Sequence[Problem], prior: tdt.Floats, pull: float) ->
         change = values[: prior.size].reshape(prior.shape)
         lines = values[prior.size :].reshape(len(problems), 3, 2)
         held = change + FAMILY_TIE * (change - change.mean(axis=0)) * (
-            np.arange(change.shape[1]) > 0
+            np.arange(len(change[0])) > 0
         )
         total, by_theta, by_lines = strength * (held * change).sum(), 2 * strength * held, []
         for problem, own in zip(problems, lines, strict=True):

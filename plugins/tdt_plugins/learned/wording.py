@@ -26,10 +26,12 @@ class _Openings(NamedTuple):
     story: tdt.Ints
     bucket: tdt.Ints
     value: tdt.Floats
-    count: int
+    stories: int
 
     def scores(self, weights: tdt.Floats) -> tdt.Floats:
-        return np.bincount(self.story, self.value * weights[self.bucket], self.count).astype(float)
+        return np.bincount(self.story, self.value * weights[self.bucket], self.stories).astype(
+            float
+        )
 
 
 class Fitted(NamedTuple):
@@ -145,5 +147,7 @@ def _fit(data: Sequence[tuple[_Openings, tdt.Bools, tdt.Floats]], prior: tdt.Flo
                 gradient += np.bincount(words.bucket, words.value * errors[words.story], BUCKETS)
         return float(total), gradient
 
-    options = {"maxiter": 25}
-    return prior + minimize(objective, 0 * prior, jac=True, method="L-BFGS-B", options=options).x
+    start = np.zeros(BUCKETS)
+    return (
+        prior + minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 25}).x
+    )
