@@ -11,6 +11,16 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 BLOCK = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 PAGES = [page for page in sorted(DOCS.rglob("*.md")) if BLOCK.search(page.read_text("utf-8"))]
+# A reader has one terminal, so a `cd` holds for the next block.
+SHELL = """
+import os, pathlib, subprocess
+
+def run(lines):
+    folder = pathlib.Path(__file__).with_name("folder")
+    code = "\\n".join([*lines, 'printf %s "$PWD" > "$1"'])
+    subprocess.run(["bash", "-euxo", "pipefail", "-c", code, "bash", folder], check=True)
+    os.chdir(folder.read_text())
+"""
 
 
 def as_script(page):
@@ -19,8 +29,7 @@ def as_script(page):
     for block in BLOCK.finditer(page):
         code = [line.removeprefix(block[1]) for line in block[3].splitlines()]
         if block[2] == "bash":
-            shell = ["bash", "-euxo", "pipefail", "-c", "\n".join(code)]
-            code = [f"__import__('subprocess').run({shell!r}, check=True)"]
+            code = [f"__import__('shell').run({code!r})"]
         first = page.count("\n", 0, block.start(3))
         lines[first : first + len(code)] = code
     return "\n".join(lines)
@@ -29,6 +38,7 @@ def as_script(page):
 def run(page, folder):
     script = folder / "page.py"
     script.write_text(as_script(page), "utf-8")
+    (folder / "shell.py").write_text(SHELL)
     (folder / "empty").mkdir()
     activated = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(
@@ -51,7 +61,7 @@ def test_the_code_runs(page, tmp_path):
 def test_blocks_share_names_and_files_and_a_failure_names_its_line(tmp_path):
     blocks = [
         ("python", "name = 'made'"),
-        ("bash", "echo hello > made"),
+        ("bash", "mkdir inner; cd inner; echo hello > made"),
         ("console", "exit 1"),
         ("python", "print(open(name).read())"),
         ("bash", "false | cat; echo unreached"),
