@@ -17,7 +17,7 @@ from tdt.base import InputError
 def output_folder(folder: str | os.PathLike[str], stale: Iterable[str] = ()) -> Iterator[Path]:
     """Gives an empty folder to write in, and moves its files into `folder` once all are written.
 
-    Files named in `stale` are removed unless they were written anew. Any others are left alone.
+    Files that match a pattern in `stale` are removed unless written anew. Others are left alone.
     """
     target = Path(folder)
     try:
@@ -29,8 +29,9 @@ def output_folder(folder: str | os.PathLike[str], stale: Iterable[str] = ()) -> 
                 if (target / path).is_dir():
                     raise IsADirectoryError(f"{path} is a folder")
                 (target / path).parent.mkdir(parents=True, exist_ok=True)
+            old = {path.relative_to(target) for pattern in stale for path in target.glob(pattern)}
             with _uninterrupted():
-                for path in set(map(Path, stale)).difference(written):
+                for path in old.difference(written):
                     (target / path).unlink(missing_ok=True)
                 for path in written:
                     (staged / path).replace(target / path)

@@ -48,7 +48,7 @@ class Result(Run):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the task's files and run.json; with labels, metrics.json and det.png too."""
-        stale = "scores.tsv", "metrics.json", "det.png", "nist-output.txt"
+        stale = "scores.tsv", "metrics.json", "det.png", "nist-output.txt", "nist-output/*.trk"
         with output_folder(folder, stale) as staged:
             self.task.write(self.scores, self.stories, staged)
             self.task.export(self.scores, self.stories, self.system, staged)

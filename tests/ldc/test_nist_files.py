@@ -215,3 +215,13 @@ def test_ordinary_runs_import_none_of_it():
         "import sys, tdt; tdt.evaluate, tdt.track; print([m for m in sys.modules if 'nist' in m])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_later_run_removes_the_earlier_topics_output(corpus, tmp_path):
+    invented.write_tracking_indexes(tmp_path / "trk.ctl", STORIES, 1)
+    out = tmp_path / "out"
+    tdt.track(corpus, index=tmp_path / "trk.ctl", system="baseline", out=out)
+    assert len(list(out.glob("nist-output/*.trk"))) > 1
+    (out / "nist-output/notes.txt").write_text("mine")
+    tdt.track(corpus, index=tmp_path / "trk_topics/30001.ndx", system="baseline", out=out)
+    assert {path.name for path in out.glob("nist-output/*")} == {"30001.trk", "notes.txt"}
