@@ -17,6 +17,10 @@ from tdt.corpus.times import ErrorAt, parse_times
 USUAL_LAYOUT = Layout()
 
 
+class NoStories(InputError):
+    """The input is sound, but holds no story."""
+
+
 def build_stories(
     frame: pl.DataFrame,
     file: str | None = None,
@@ -36,9 +40,9 @@ def build_stories(
         return InputError(cause, place, row + 1 if lines is None else int(lines[row]))
 
     if frame.height == 0:
-        raise InputError("there are no stories", file, header_line or (1 if file else None))
+        raise NoStories("there are no stories", file, header_line or (1 if file else None))
     line = header_line or (1 if file else None)
-    frame = pl.DataFrame({literal_name(column.name): column for column in frame}, height=len(frame))
+    frame = pl.DataFrame({literal_name(c.name): c for c in frame} or None, height=len(frame))
     named, origins = with_standard_names(frame, layout.columns, file, line)
     if "text" not in named and "title" not in named:
         cause = (
@@ -100,7 +104,10 @@ def _as_text(column: pl.Series, error_at: ErrorAt) -> pl.Series:
     if column.dtype == LABELS and column.name == "category":
         return column.list.join(";")
     if isinstance(column.dtype, pl.Struct) and column.name == "source":
-        return column.struct.json_encode()
+        whole = column.struct.json_encode().set(column.is_null(), None)
+        if column.struct.schema.get("name") != pl.String:
+            return whole
+        return column.struct.field("name").fill_null(whole).rename(column.name)
     try:
         if not column.dtype.is_nested() and column.dtype != pl.Object:
             return column.cast(pl.String)

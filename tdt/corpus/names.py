@@ -103,7 +103,7 @@ def with_standard_names(
             while name in fields or (name != column and name in frame):
                 name += "_"
             fields[name] = frame[column]
-    return pl.DataFrame(fields, height=frame.height), origins
+    return pl.DataFrame(fields or None, height=frame.height), origins
 
 
 def _mapped(frame: pl.DataFrame, name: str, file: str | None, line: int | None) -> list[str]:
@@ -156,8 +156,9 @@ def _merged(frame: pl.DataFrame, columns: list[str]) -> pl.Series:
 
 
 def _days_beside_clocks(frame: pl.DataFrame, times: pl.Series, free: list[str]) -> str | None:
-    """The column `date`, if `time` holds only the time of day."""
-    days = next((column for column in free if name_key(column) == "date"), None)
+    """The column of dates, if `time` holds only the time of day."""
+    others = [column for column in _candidates("time", free) if column != times.name]
+    days = min(others, key=lambda column: name_key(column) != "date", default=None)
     if days is None or times.dtype not in (pl.String, pl.Time) or frame.schema[days].is_nested():
         return None
     clocks = times.cast(pl.String).replace("", None).drop_nulls()

@@ -67,7 +67,7 @@ class Records:
     def _append(self, values: Mapping[Any, list[Any]], done: int) -> None:
         columns = (self._column(name, values[name], done) for name in values)
         height = len(self._lines) - done
-        self._frames.append(pl.DataFrame({c.name: c for c in columns}, height=height))
+        self._frames.append(pl.DataFrame({c.name: c for c in columns} or None, height=height))
 
     def stories(self) -> Stories:
         frame = stacked(self._frames)
@@ -98,6 +98,8 @@ class Records:
             values = [_labels(v) if isinstance(v, list) else v for v in values]
         if standard is None:
             return _any_values(name, values)
+        if standard == "source":  # news APIs give an object, such as {"id": null, "name": "BBC"}
+            values = [v.get("name") or v if isinstance(v, dict) else v for v in values]
         if joint := _JOINTS.get(standard):
             values = [joint.join(_labels(v)) if isinstance(v, list) else v for v in values]
         return string_column(name, [as_text(value) for value in values])

@@ -94,7 +94,8 @@ def _microseconds(texts: pl.Series, refuse: ErrorAt, day_first: bool | None) -> 
     for row in (times.is_null() & texts.is_not_null()).arg_true().head(1):
         if days[row] is not None and (parts["zone"][row] or "").upper() not in ZONE_HOURS:
             raise refuse(row, "has an unknown or ambiguous zone. Write an offset, such as +05:30")
-        raise refuse(row, "is unreadable. Write ISO 8601: 2024-03-09T14:00:00Z")
+        advice = "Write ISO 8601: 2024-03-09T14:00:00Z, or name the times with --column time=NAME"
+        raise refuse(row, f"is unreadable. {advice}")
     return times
 
 

@@ -15,6 +15,7 @@ import polars as pl
 from tdt.base import InputError, PluginError, reading, registry
 from tdt.components import Reader, build
 from tdt.corpus import Layout, Records, Stories, build_stories, open_input, suffix_of, synthetic
+from tdt.corpus.columns import NoStories
 from tdt.corpus.frames import frame_records, is_frame
 from tdt.corpus.names import MissingColumn
 from tdt.corpus.repeats import joined
@@ -76,7 +77,7 @@ def read(
     else:
         items = frame_records(source) if is_frame(source) else list(source)
         if items and all(map(_is_source, items)):
-            stories = joined([read(item, **options) for item in items])
+            stories = _several(items, options)
         else:
             records = Records(layout=layout)
             records.add(items)
@@ -95,6 +96,20 @@ def read_training(
         return read(source, complete=complete, **options)
     options["columns"] = None
     return read(source, complete=complete, **options)
+
+
+def _several(sources: list[Any], options: ReadOptions) -> Stories:
+    """One stream. A day without news must not stop the other days."""
+    parts, empty = [], []
+    for source in sources:
+        try:
+            parts.append(read(source, **options))
+        except NoStories as error:
+            empty.append(error)
+    if not parts:
+        raise empty[0]
+    stories = joined(parts)
+    return replace(stories, notes=(*stories.notes, *(f"Left out {error}." for error in empty)))
 
 
 def _is_source(item: Any) -> bool:

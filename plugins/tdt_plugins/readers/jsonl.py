@@ -17,9 +17,11 @@ from tdt_plugins.readers.base import TableReader
 
 BATCH_BYTES = 1 << 20
 BATCH_RECORDS = 2048
+STORY_LISTS = ("articles", "items", "stories", "entries", "results", "news", "documents", "data")
 Columns = dict[str, list[Any]]
 
 _decode = msgspec.json.Decoder().decode
+_EMPTY = re.compile(rb"\[\s*\]")
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
 
 
@@ -172,9 +174,13 @@ def _items(content: bytes, layout: tdt.Layout) -> list[msgspec.Raw] | None:
         return top
     starts = {name: bytes(memoryview(value)[:4096]) for name, value in top.items()}
     arrays = [name for name, start in starts.items() if re.match(rb"\[\s*\{", start)]
-    # A story with a list of authors is no wrapper, but a feed with a title is.
-    if any(layout.field_of(name) == "text" and starts[name][:1] == b'"' for name in top):
-        arrays = [name for name in arrays if name.lower() in ("articles", "items", "stories")]
+    # A story with a list of authors or images is no wrapper, but a feed with a title is.
+    own = {layout.field_of(name) or name.lower() for name in top if starts[name][:1] not in b"[{"}
+    lists = [start for name, start in starts.items() if name.lower() in STORY_LISTS]
+    if "text" in own or ("title" in own and own & {"id", "time", "url"}):
+        arrays = [name for name in arrays if name.lower() in STORY_LISTS]
+    elif not top or (not arrays and "title" not in own and any(map(_EMPTY.match, lists))):
+        return []  # how news APIs say that nothing was found
     for name in sorted(arrays, key=lambda name: -len(top[name])):
         items = msgspec.json.decode(top[name], type=list[msgspec.Raw])
         first = msgspec.json.decode(items[0], type=dict[str, msgspec.Raw])
