@@ -10,7 +10,7 @@ import polars as pl
 from tdt.api.tasks import NIST_COSTS
 from tdt.base import InputError, execution, unknown
 from tdt.components import PairFactor, Pipeline, Reranker, Scorer, Sparse, System
-from tdt.corpus import Stories, TableSource
+from tdt.corpus import Stories, TableSource, table_encoding
 from tdt.evaluation import Costs
 from tdt.experiments import SpecSource, StoriesSource, execute, load_system, read
 from tdt.experiments.cache.store import Cache
@@ -50,7 +50,7 @@ def explain(
     story, task = str(story), _task(str(story), other, topic, topics, nt, costs)
     changes = {**(settings or {}), **({} if deferral is None else {"deferral": deferral})}
     built, store = load_system(system, task.name, changes), Cache(None)
-    with execution(jobs):
+    with execution(jobs), table_encoding(reading.get("encoding")):
         stream = read(stories, complete=complete, **reading)
         training = None if train is None else read_training(train, complete=complete, **reading)
         at = _position(stream, story)

@@ -48,12 +48,12 @@ class Pipeline:
     def stream(self, step: Component, address: str = "", *, labels: bool = False) -> Stream:
         providers = self.system.providers(step.needs(), address)
         return Stream(
-            self._stories_for(step, labels),
+            stories := self._stories_for(step, labels),
             self.system.deferral,
             self.system.window_days,
             {column: self.annotations(source)[column] for column, source in providers.items()},
             {name: self.view(name) for name in self.system.views_read(step, address)},
-            partial(self._share, providers),
+            partial(self._share, stories, providers),
         )
 
     def stage(self, step: Component, address: str = "", *, labels: bool = False) -> Stage:
@@ -92,6 +92,7 @@ class Pipeline:
 
     def _share(
         self,
+        stories: Stories,
         providers: Mapping[str, str],
         name: str,
         settings: tuple[Any, ...],
@@ -101,13 +102,16 @@ class Pipeline:
         sources = [providers[column] for column in columns if column in providers]
         # Equal components may have learned different things, so those count only as themselves.
         distinct = [id(s) for s in settings if isinstance(s, Component) and s.learns()]
-        key = name, settings, distinct, sources
+        # Work on labels is keyed by them, and is never handed to a stream that lacks them.
+        if all(column in self._unlabelled.frame or column in providers for column in columns):
+            stories = self._unlabelled
+        key = name, settings, distinct, sources, id(stories)
         for known, value in self._shared:
             if known == key:
                 return value
         steps = self.system.steps()
         inputs = (
-            Stage("stories", (self._unlabelled,)),
+            Stage("stories", (stories,)),
             *(self.stage(steps[s], s) for s in sources),
         )
         self._shared.append(

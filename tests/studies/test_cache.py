@@ -213,3 +213,17 @@ def test_a_single_run_neither_loads_nor_writes_the_cache():
     assert not any(name in loaded for name in (".studies", "experiments.cache", "joblib"))
     tdt.link("synthetic")
     assert tdt.cache_contents() == []
+
+
+def test_shared_work_on_labels_is_keyed_by_them_and_hidden_without_them():
+    system, store = tdt.load_system("baseline"), Cache(None)
+
+    def first_labels(pipeline, labels):
+        stream = pipeline.stream(system.comparator, "comparator", labels=labels)
+        frame = stream.stories.frame
+        return stream.share("first", (), ("topics",), lambda: frame.to_dicts()[0].get("topics"))
+
+    for topic in "ab":
+        pipeline = tdt.Pipeline(system, tdt.read([{"text": "flood", "topics": [topic]}]), store)
+        assert first_labels(pipeline, True) == [topic]
+        assert first_labels(pipeline, False) is None

@@ -44,3 +44,9 @@ def test_the_command(cli):
     assert "No earlier story" in cli("explain", "synthetic", "--story", "synthetic-1").output
     for more in (["nobody"], [STORY, "--topic", "none"], ["synthetic-1", "--topic", "event-9"]):
         assert cli("explain", "synthetic", "--story", *more).exit_code == 2
+
+
+def test_the_encoding_holds_for_the_topics_file(tmp_path):
+    (topics := tmp_path / "topics.tsv").write_text("topic\tstory\nété\tsynthetic-1\n", "cp1252")
+    options = {"topics": topics, "encoding": "cp1252", "system": "baseline"}
+    assert tdt.explain("synthetic", STORY, topic="été", **options).topic == "été"
