@@ -67,6 +67,7 @@ def _content(frame: pl.DataFrame, names: pl.Series, across_files: bool) -> pl.Se
     """
     index = pl.int_range(frame.height, eager=True)
     doubtful = names.is_duplicated() & (names.is_not_null() | across_files)
+    frame = frame.drop("id")  # a url names the same story whether or not it was saved as the id
     compared = [
         c for c in frame if c.name in STANDARD_COLUMNS or isinstance(c.dtype, pl.List | pl.Array)
     ]

@@ -68,3 +68,20 @@ def test_a_time_of_day_joins_any_usual_column_of_dates(tmp_path):
 def test_an_unreadable_time_names_the_flag():
     with pytest.raises(tdt.InputError, match="--column time=NAME"):
         tdt.read([{"text": "a", "published": True, "date": "2021-01-02"}])
+
+
+def test_a_converted_archive_joins_a_day_that_overlaps_it(tmp_path):
+    later = ARTICLE | {"url": "https://a.example/2"}
+    tdt.convert(saved(tmp_path / "1.json", [ARTICLE]), out=tmp_path / "archive.jsonl")
+    stories = tdt.read([tmp_path / "archive.jsonl", saved(tmp_path / "2.json", [ARTICLE, later])])
+    assert stories.ids.to_list() == [ARTICLE["url"], later["url"]]
+    assert stories.origin.repeats == 1
+
+
+@pytest.mark.parametrize("out", ["out", "."])
+def test_output_in_the_stories_folder_is_not_read_as_stories(tmp_path, out):
+    (tmp_path / "sport").mkdir()
+    for name in ("a", "b", "sport/run"):
+        saved(tmp_path / f"{name}.json", {"text": f"flood {name}"})
+    tdt.new_events(tmp_path, system="baseline", out=tmp_path / out)
+    assert tdt.read(tmp_path).ids.to_list() == ["a", "b", "sport/run"]

@@ -18,6 +18,7 @@ KINDS = {
     "JSON": (".json",),
     "text": (".txt", ".text", ".md", ""),
 }
+RUN_RECORD = "run.json"
 _NOT_STORIES = re.compile(r"(?i)\.|~\$|__MACOSX$|_SUCCESS$|(readme|licen[cs]e)(\.\w+)?$")
 
 
@@ -96,9 +97,19 @@ def _file_names(folder: Path) -> Iterator[str]:
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not _NOT_STORIES.match(name)]
         prefix = Path(parent).relative_to(folder).as_posix()
+        if RUN_RECORD in files and _is_run_record(Path(parent, RUN_RECORD)):
+            if prefix != ".":
+                continue
+            files = [name for name in files if name not in (RUN_RECORD, "metrics.json")]
         for name in files:
             if not _NOT_STORIES.match(name) and os.path.isfile(os.path.join(parent, name)):
                 yield name if prefix == "." else f"{prefix}/{name}"
+
+
+def _is_run_record(path: Path) -> bool:
+    """Whether a run wrote it. Yesterday's output must not become today's stories."""
+    with tdt.reading(path), path.open("rb") as file:
+        return re.match(rb'\{\s*"format": \d+,\s*"task":', file.read(64)) is not None
 
 
 def _natural(name: str) -> tuple[str, str]:
