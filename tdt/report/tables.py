@@ -1,14 +1,18 @@
-"""Plain tables for a terminal. Whatever is in a cell stays text."""
+"""Plain tables for a terminal or a spreadsheet. Whatever is in a cell stays text."""
 
 import io
 import shutil
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+import polars as pl
+
 from tdt.base import printable
 from tdt.evaluation import Measures
 
 NARROWEST, WIDEST = 100, 1000
+PIPED_SIZE = 200, 24
+FORMULA = r"^(\s*[=+\-@])"
 
 
 def text_table(
@@ -29,11 +33,19 @@ def text_table(
         table.add_column(Text(printable(name)), justify=justify, no_wrap=numeric, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))
-    width = max(shutil.get_terminal_size().columns, NARROWEST) if wrap else WIDEST
+    width = (
+        max(shutil.get_terminal_size(fallback=PIPED_SIZE).columns, NARROWEST) if wrap else WIDEST
+    )
     Console(
         file=(text := io.StringIO()), width=width, color_system=None, force_jupyter=False
     ).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
+    """Each text on one line, and after an apostrophe if a spreadsheet would run it as a formula."""
+    texts = pl.col(pl.String).str.replace_all(r"[\x00-\x1f]+", " ").str.replace(FORMULA, "'${1}")
+    return table.with_columns(texts)
 
 
 def measures_text(measures: Measures) -> str:

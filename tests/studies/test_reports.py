@@ -121,3 +121,9 @@ def test_the_notebook_compares_its_own_component_on_two_jobs(tmp_path):
 def test_a_run_says_when_it_compares_languages_by_their_own_words(system, translation, warned):
     rows = texts("storm hits", "北京大雨", language=["en", "zh"], translation=[None, translation])
     assert ("different languages" in repr(tdt.new_events(rows, system=system))) == warned
+
+
+def test_piped_tables_do_not_fold_words(monkeypatch):
+    monkeypatch.delenv("COLUMNS", raising=False)
+    monkeypatch.setattr("sys.__stdout__", None)
+    assert "x" * 150 in tdt.text_table([{"name": "x" * 150}])

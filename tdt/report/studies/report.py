@@ -22,13 +22,12 @@ from tdt.experiments.studies.running import Results
 from tdt.report.output import output_folder, write_json
 from tdt.report.studies import page, plots, wording
 from tdt.report.studies.latex import latex_tables
-from tdt.report.tables import text_table
+from tdt.report.tables import for_spreadsheets, text_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STUDY_FORMAT = 1
-FORMULA = r"^(\s*[=+\-@])"
 OWN_FILES = re.compile(r"(effects|breakdown)\.tsv|(effects|factors|det-\d+-[\w-]*)\.(png|pdf)")
 
 
@@ -101,7 +100,7 @@ class Report:
         with output_folder(folder, stale) as staged:
             for name in ("results", "comparisons", "effects", "breakdown"):
                 if (table := getattr(self, name)).height:
-                    _write_table(table, staged / f"{name}.tsv")
+                    for_spreadsheets(table).write_csv(staged / f"{name}.tsv", separator="\t")
             write_json(staged / "study.json", self.record)
             (staged / "table.tex").write_text(self.latex(), "utf-8", "replace")
             images = {}
@@ -239,12 +238,6 @@ def _text(rows: Sequence[dict[str, page.Cell]]) -> str:
     numeric = {name for row in rows for name, cell in row.items() if cell.number is not None}
     texts = [{name: cell.text for name, cell in row.items()} for row in rows]
     return text_table(texts, numeric, wrap=False)
-
-
-def _write_table(table: pl.DataFrame, path: Path) -> None:
-    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
-    texts = pl.col(pl.String).str.replace_all(r"[\x00-\x1f]+", " ").str.replace(FORMULA, "'${1}")
-    table.with_columns(texts).write_csv(path, separator="\t")
 
 
 @contextmanager
