@@ -2,6 +2,7 @@
 
     python benchmarks/quality.py [--left-out DIR]
 
+The last row is the geometric mean of the costs over the better of the peer and the baseline.
 DIR holds the systems that `train_default.py --left-out DIR` wrote.
 """
 
@@ -56,7 +57,7 @@ def main(left_out: Path | None, peers: tuple[str, ...]) -> None:
             systems["left out"] = {"system": left_out / f"without-{corpus}.toml"}
         for task in TASKS:
             row: dict[str, Any] = {"corpus": corpus, "task": task}
-            row["best peer"] = min(peer_cost(peer, corpus, task) for peer in peers)
+            row["peer"] = min(peer_cost(peer, corpus, task) for peer in peers)
             for label, options in systems.items():
                 run = tdt.run({"use": task, **trials(corpus, task)}, f"{corpus}:test", **options)
                 metrics = run.metrics or {}
@@ -65,10 +66,12 @@ def main(left_out: Path | None, peers: tuple[str, ...]) -> None:
                     row["trained, actual"] = metrics["actual_cost"]
             rows.append(row)
     means = {
-        label: statistics.geometric_mean(row[label] / row["best peer"] for row in rows)
+        label: statistics.geometric_mean(
+            row[label] / min(row["peer"], row["baseline"]) for row in rows
+        )
         for label in list(rows[0])[2:]
     }
-    click.echo(tdt.text_table([*rows, {"corpus": "all", "task": "over the peer", **means}]))
+    click.echo(tdt.text_table([*rows, {"corpus": "all", "task": "ratio", **means}]))
 
 
 if __name__ == "__main__":
