@@ -65,9 +65,7 @@ class Listing:
         return f"{text}."
 
     def write(self, path: Path) -> None:
-        # A spreadsheet would run a headline that begins like a formula.
-        texts = pl.col(pl.String).str.replace(r"^(\s*[=+\-@])", "'${1}")
-        table = self.events.with_columns(texts)
+        table = tdt.for_spreadsheets(self.events)
         table.write_csv(path, separator="\t", datetime_format="%Y-%m-%dT%H:%M:%SZ")
 
     @cached_property
