@@ -7,6 +7,7 @@ import pytest
 
 import tdt
 from kit import faulty
+from neural.models import require_hub_model
 from tdt_plugins.entities import chunker
 
 BUILT_IN = [
@@ -42,6 +43,8 @@ FAULTS = {
 def test_every_built_in_plugin_conforms(kind, name, tmp_path):
     if name == "nltk-entities" and chunker.missing_data():
         pytest.skip("NLTK's data files are not installed")
+    if name in ("sentence-embeddings", "neural"):
+        require_hub_model()
     settings = {}
     if name in ("umass-ud", "umass-4d"):  # they refuse Arabic until a dictionary is named
         (dictionary := tmp_path / "ar.tsv").write_text("زلزال\tearthquake\n", "utf-8")

@@ -1,0 +1,1 @@
+"""The `neural` extra: sentence embeddings on ONNX Runtime."""
