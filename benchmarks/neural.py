@@ -22,6 +22,7 @@ ALONE = {
     "views": {"meaning": {"use": "dense", "column": "embedding"}},
     "comparator": {"use": "single-view", "view": "meaning"},
     "topic_model": "centroid",
+    "thresholds": dict.fromkeys(TASKS, 0.5),  # a minimum cost does not depend on them
 }
 
 
