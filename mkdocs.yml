@@ -27,6 +27,7 @@ nav:
       - evaluation.md
       - statistics.md
       - default.md
+      - neural.md
       - roi.md
       - entities.md
       - languages.md

@@ -67,22 +67,38 @@ def english() -> None:
 
 
 @main.command()
+def chinese() -> None:
+    """Minimum costs in a language that the model does not read."""
+    stories, rows = tdt.read("dtels-zh:test"), []
+    for task in TASKS:
+        chosen = {"use": task, **trials("dtels-zh", task)}
+        costs = {name: min_cost(chosen, stories, name) for name in ("default", "neural")}
+        rows.append({"task": task, **costs})
+    click.echo(tdt.text_table(rows))
+
+
+@main.command()
 @click.option("--embedding", default="{}", help="The annotator's parameters, as JSON.")
 def ntrex(embedding: str) -> None:
     """Link detection within and across languages, without pairs of one document."""
     stories = tdt.read("ntrex")
     settings = {f"annotators.embedding.{key}": v for key, v in json.loads(embedding).items()}
-    rows = []
-    for name, pairs in pairs_by_language(stories):
-        task = {"use": "link", "pairs": pairs}
-        rows.append(
-            {
-                "pairs": name,
-                "alone": min_cost(task, stories, ALONE, settings=settings),
-                "default": min_cost(task, stories, "default"),
-                "neural": min_cost(task, stories, "neural", settings=settings),
-            }
-        )
+    originals = {"annotators.translated": False}
+    columns: dict[str, tuple[Any, dict[str, Any]]] = {
+        "alone": (ALONE, settings),
+        "default": ("default", originals),
+        "neural": ("neural", settings | originals),
+        "default, translated": ("default", {}),
+        "neural, translated": ("neural", settings),
+    }
+    rows = [
+        {"pairs": name}
+        | {
+            label: min_cost({"use": "link", "pairs": pairs}, stories, system, settings=changes)
+            for label, (system, changes) in columns.items()
+        }
+        for name, pairs in pairs_by_language(stories)
+    ]
     click.echo(tdt.text_table(rows))
 
 
