@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import tdt
+
 STUDY = Path(__file__).parent / "studies" / "factorial.toml"
 TASKS = {"new-events": [], "link": [], "track": ["--horizon-days", "120"]}
 CLASSES = "annotators.roi.use=naive-bayes"
@@ -33,7 +35,7 @@ def seconds(cache: Path, *words: object) -> float:
 
 
 def as_study(stories: str, folder: Path) -> float:
-    source = os.path.abspath(stories) if os.path.exists(stories) else stories
+    source = os.path.abspath(stories)
     (study := folder / "study.toml").write_text(
         STUDY.read_text().replace('"gun-violence"', json.dumps(source))
     )
@@ -71,6 +73,9 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, default="factorial", help="For the study's report.")
     parser.add_argument("--parts", nargs="+", choices=["study", *TASKS], default=["study", *TASKS])
     given = parser.parse_args()
+    if not os.path.exists(given.stories):  # an empty cache holds no data sets either
+        name, _, part = given.stories.partition(":")
+        given.stories = str(tdt.registry.load("dataset", name).file("stories", part or None))
     given.out.mkdir(parents=True, exist_ok=True)
     together = as_study(given.stories, given.out) if "study" in given.parts else None
     apart = [as_commands(given.stories, task, given.out) for task in TASKS if task in given.parts]

@@ -68,7 +68,7 @@ class Answers:
         try:
             if isinstance(path, Path):
                 path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
+            with closing(sqlite3.connect(path, timeout=SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer REAL)"
                 )

@@ -39,7 +39,7 @@ def _database() -> Iterator[sqlite3.Connection]:
     path = tdt.cache_folder() / FILE
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
+        with closing(sqlite3.connect(path, timeout=SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
             database.execute(
                 "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)"
             )

@@ -76,14 +76,18 @@ class Evaluation(tdt.Component):
         ]
         return RankingMeasures(table, self, [*remarks, *notes])
 
-    def _names(self, grades: pl.DataFrame) -> dict[str, str]:
-        names = _RANKED | {"ndcg": "nDCG"}
+    def _names(self, grades: pl.DataFrame) -> dict[str, Any]:
+        """As objects, because ir_measures' parser of names does not run on Python 3.14."""
+        import ir_measures as ir
+
+        ranked = {ours: getattr(ir, theirs) for ours, theirs in _RANKED.items()}
+        names = ranked | {"ndcg": ir.nDCG}
         for n in self.cutoffs:
-            names |= {f"p@{n}": f"P@{n}", f"recall@{n}": f"R@{n}", f"ndcg@{n}": f"nDCG@{n}"}
+            names |= {f"p@{n}": ir.P @ n, f"recall@{n}": ir.R @ n, f"ndcg@{n}": ir.nDCG @ n}
         if (grades["grade"] >= HARD).any():
-            names |= {f"hard_{ours}": f"{name}(rel={HARD})" for ours, name in _RANKED.items()}
-            names |= {f"hard_p@{n}": f"P(rel={HARD})@{n}" for n in self.cutoffs}
-        return names | {f"curve@{level}": f"IPrec@{level}" for level in RECALL_LEVELS}
+            names |= {f"hard_{ours}": measure(rel=HARD) for ours, measure in ranked.items()}
+            names |= {f"hard_p@{n}": ir.P(rel=HARD) @ n for n in self.cutoffs}
+        return names | {f"curve@{level}": ir.IPrec @ float(level) for level in RECALL_LEVELS}
 
     def _own(self, documents: pl.DataFrame, grades: pl.DataFrame) -> list[pl.DataFrame]:
         relevant = grades.filter(pl.col("grade") >= SOFT).with_columns(hit=True)
@@ -154,14 +158,14 @@ class RankingMeasures(tdt.Measures):
         return tdt.measures_text(self)
 
 
-def _by_trec_eval(run: pl.DataFrame, grades: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
+def _by_trec_eval(run: pl.DataFrame, grades: pl.DataFrame, names: dict[str, Any]) -> pl.DataFrame:
     import ir_measures
 
     def nested(rows: pl.DataFrame, value: pl.Expr) -> dict[str, dict[str, Any]]:
         lists = rows.group_by("query").agg("story", value).iter_rows()
         return {query: dict(zip(ids, values, strict=True)) for query, ids, values in lists}
 
-    measures = {ir_measures.parse_measure(theirs): ours for ours, theirs in names.items()}
+    measures = {theirs: ours for ours, theirs in names.items()}
     qrels = nested(grades, pl.col("grade"))
     values = {name: dict.fromkeys(qrels, 0.0) for name in names}
     order = nested(run, -pl.col("rank").cast(pl.Float64))
