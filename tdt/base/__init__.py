@@ -3,10 +3,12 @@
 from tdt.base import registry
 from tdt.base.errors import InputError, PluginError, reading, unknown
 from tdt.base.execution import batches, execution, jobs, parallel_map, progress
+from tdt.base.kept import KeptValues
 from tdt.base.terminal import printable
 
 __all__ = [
     "InputError",
+    "KeptValues",
     "PluginError",
     "batches",
     "execution",

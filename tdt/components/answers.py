@@ -1,15 +1,12 @@
 """A reranker's answers, kept on disk by the two texts and by all that the reranker is."""
 
 import hashlib
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from tdt.base import InputError, PluginError, batches, progress
+from tdt.base import InputError, KeptValues, PluginError, batches, progress
 from tdt.base.folders import cache_folder
 from tdt.components.base import checked
 from tdt.components.rescorers import Reranker
@@ -17,7 +14,9 @@ from tdt.corpus import Floats, Ints, read_only
 from tdt.space import Stream
 
 FILE = "answers-1.sqlite"  # the number is the format's version
-SECONDS_TO_WAIT_FOR_A_LOCK = 60
+# Not every OSError: a reranker's own, such as a lost connection, must reach its user unchanged.
+_FAULTS = (PermissionError, NotADirectoryError, FileExistsError)
+_ANSWERS = KeptValues("answers", "answer", "REAL", "the rerankers' answers", _FAULTS)
 
 
 class Answers:
@@ -36,17 +35,15 @@ class Answers:
         pairs = list(zip(earlier.tolist(), later.tolist(), strict=True))
         keys = [_digest(self._identity, digests[a], digests[b]) for a, b in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
-        with self._database() as database:
-            query = "SELECT key, answer FROM answers WHERE key = ?"
-            known = dict(row for key in distinct for row in database.execute(query, (key,)))
-            missing = [key for key in distinct if key not in known]
+
+        def judged(missing: list[bytes]) -> Iterator[list[tuple[bytes, float]]]:
             for span in progress(batches(len(missing), self._step.batch), "Reranking"):
                 sides = ([texts[distinct[key][side]] for key in missing[span]] for side in (0, 1))
                 answers = checked(self._step.judge(*sides), len(missing[span]), self._step)
-                known.update(new := list(zip(missing[span], answers.tolist(), strict=True)))
-                with database:
-                    database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", new)
-        return np.array([known[key] for key in keys])
+                yield list(zip(missing[span], answers.tolist(), strict=True))
+
+        path = cache_folder() / FILE if self._remember else None
+        return np.array(_ANSWERS.fetch(path, keys, judged))
 
     def _texts(self, stories: Ints) -> dict[int, str]:
         texts = self._step.texts(self._stream, read_only(stories))
@@ -61,22 +58,6 @@ class Answers:
         from tdt.components.answer_keys import answer_key  # only a reranker pays for this import
 
         return answer_key(self._step).encode()
-
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        path = cache_folder() / FILE if self._remember else ":memory:"
-        try:
-            if isinstance(path, Path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, timeout=SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
-                database.execute(
-                    "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer REAL)"
-                )
-                yield database
-        except (sqlite3.Error, PermissionError, NotADirectoryError, FileExistsError) as error:
-            raise InputError(
-                f"the rerankers' answers cannot be kept here: {error}", path
-            ) from error
 
 
 def _digest(*parts: bytes) -> bytes:
