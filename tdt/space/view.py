@@ -62,7 +62,8 @@ class View(ABC):
 
     def pairs(self, a: Ints, b: Ints) -> Floats:
         """The similarity of `a[i]` and `b[i]`."""
-        self._check(a), self._check(b)
+        self._check(a)
+        self._check(b)
         earlier, later = fixed(np.minimum(a, b), np.int64), fixed(np.maximum(a, b), np.int64)
         scores = _in_batches(lambda rows: self._pairs(earlier[rows], later[rows]), len(earlier))
         if self.within is not None:
@@ -129,11 +130,10 @@ class View(ABC):
 
         return scores
 
-    def _check(self, stories: Ints) -> bool:
+    def _check(self, stories: Ints) -> None:
         """Kernels do not check their indices."""
         if len(stories) and not 0 <= np.min(stories) <= np.max(stories) < len(self.earliest):
             raise IndexError(f"story positions must be from 0 to {len(self.earliest) - 1}")
-        return True
 
 
 def ranked_contributions(terms: pl.Series, products: Floats) -> pl.DataFrame:
